@@ -1,0 +1,69 @@
+import { randomUUID } from 'node:crypto';
+import { access, link, mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { codeOf, Fault, messageOf } from '../../config/faults';
+import type { Store } from './store';
+
+const NEEDS_A_PERSON = ['ENOSPC', 'EDQUOT', 'EROFS', 'EACCES', 'EPERM'];
+
+/** Gives `value` where the operation fails with `code`. */
+function unless<T>(code: string, value: T): (error: unknown) => T {
+  return (error) => {
+    if (codeOf(error) === code) return value;
+    throw error;
+  };
+}
+
+/** A store in a folder, which several machines may share. */
+export class FolderStore implements Store {
+  constructor(private readonly root: string) {}
+
+  get(key: string): Promise<Buffer | undefined> {
+    return readFile(this.path(key)).catch(unless('ENOENT', undefined));
+  }
+
+  has(key: string): Promise<boolean> {
+    return access(this.path(key)).then(() => true, unless('ENOENT', false));
+  }
+
+  create(key: string, value: Buffer): Promise<boolean> {
+    return this.write(key, value, (draft, path) => link(draft, path).then(() => true, unless('EEXIST', false)));
+  }
+
+  put(key: string, value: Buffer): Promise<void> {
+    return this.write(key, value, rename);
+  }
+
+  async list(folder: string): Promise<string[]> {
+    const names = await readdir(this.path(folder)).catch(unless<string[]>('ENOENT', []));
+    return names.filter((name) => !name.startsWith('.')).sort();
+  }
+
+  remove(key: string): Promise<void> {
+    return rm(this.path(key), { force: true });
+  }
+
+  private path(key: string): string {
+    if (key.split('/').includes('..')) throw new Error(`A store key may not leave the store: ${key}`);
+    return join(this.root, key);
+  }
+
+  /** The value reaches the disk under a hidden name first, so that no crash leaves a record half written. */
+  private async write<T>(key: string, value: Buffer, publish: (draft: string, path: string) => Promise<T>): Promise<T> {
+    const path = this.path(key);
+    const draft = join(dirname(path), `.${randomUUID()}`);
+    try {
+      await mkdir(dirname(path), { recursive: true });
+      await writeFile(draft, value, { flush: true });
+      return await publish(draft, path);
+    } catch (error) {
+      if (!NEEDS_A_PERSON.includes(codeOf(error) ?? '')) throw error;
+      throw new Fault(
+        'held',
+        `The store cannot be written (${messageOf(error)}). Free space in ${this.root}, or make it writable.`,
+      );
+    } finally {
+      await rm(draft, { force: true }).catch(() => undefined);
+    }
+  }
+}
