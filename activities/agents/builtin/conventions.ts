@@ -1,0 +1,81 @@
+import type { Call } from '../../../config/records/trajectory';
+import type { Message, Reply, Tool, ToolCall } from '../../models/model';
+import type { Toolset } from '../agent';
+import { fencedCommand, spoken } from './fences';
+import { bash, tools } from './tools';
+
+/** What a reply asks for. With no call and no notice, the model has finished. */
+export interface Intent {
+  calls: ToolCall[];
+  notice: string | null;
+}
+
+/** How a model asks for tools and is told their results. */
+export interface Convention {
+  /** The system prompt's name. */
+  prompt: string;
+  toolset: Toolset;
+  /** What is sent with each request. */
+  tools: Tool[] | undefined;
+  read(reply: Reply, step: number): Intent;
+  /** What a step adds to the conversation. */
+  messages(reply: Reply, calls: Call[], notice: string | null): Message[];
+}
+
+const CUT_OFF = 'Your reply hit the token limit, so nothing in it ran. Go on, in smaller steps.';
+const EMPTY = 'Your reply was empty. Go on with the task, or say that it is done.';
+const NOT_SHELL = 'Nothing ran: only a ```bash block does. If the task is done, say so with no fenced block.';
+const ONLY_FIRST = 'Only your first block ran. Send one block per reply.';
+
+const declared = ({ name, description, parameters }: Tool): Tool => ({ name, description, parameters });
+
+function withoutCalls({ message, stop }: Reply): Intent {
+  if (stop === 'length') return { calls: [], notice: CUT_OFF };
+  return { calls: [], notice: spoken(message.text).trim() === '' ? EMPTY : null };
+}
+
+export const nativeCalls: Convention = {
+  prompt: 'agent-native',
+  toolset: { tools: tools.map(declared), convention: null },
+  tools: tools.map(declared),
+  read(reply) {
+    const calls = reply.message.toolCalls;
+    const last = calls.at(-1);
+    if (!last) return withoutCalls(reply);
+    if (reply.stop !== 'length') return { calls, notice: null };
+    // Some servers close the JSON of a call that was cut, and half a command must not run.
+    return {
+      calls: calls.with(-1, { ...last, malformed: last.malformed ?? JSON.stringify(last.arguments) }),
+      notice: 'Your reply hit the token limit in its last call. Go on, in smaller steps.',
+    };
+  },
+  messages: ({ message }, calls, notice) => [
+    message,
+    ...calls.map(({ id, output, failed }): Message => ({ role: 'tool', callId: id, text: output, failed })),
+    ...(notice === null ? [] : [{ role: 'user' as const, text: notice }]),
+  ],
+};
+
+export const textCalls: Convention = {
+  prompt: 'agent-text',
+  toolset: {
+    tools: [declared(bash)],
+    convention:
+      'The executor makes no tool calls. It writes one shell command in a fenced bash block per reply, and is shown its output. A reply with no fenced block ends the task.',
+  },
+  tools: undefined,
+  read(reply, step) {
+    const found = fencedCommand(reply.message.text);
+    const cut = reply.stop === 'length';
+    if (found.kind === 'other' && !cut) return { calls: [], notice: NOT_SHELL };
+    if (found.kind !== 'command' || (cut && !found.closed)) return withoutCalls(reply);
+    return {
+      calls: [{ id: `call_${step}`, name: bash.name, arguments: { command: found.command } }],
+      notice: found.more ? ONLY_FIRST : null,
+    };
+  },
+  messages: ({ message }, calls, notice) => [
+    { ...message, toolCalls: [] },
+    { role: 'user', text: [...calls.map(({ output }) => `Output:\n${output}`), notice].filter(Boolean).join('\n\n') },
+  ],
+};
