@@ -1,0 +1,45 @@
+import { spawn } from 'node:child_process';
+import { createInterface } from 'node:readline';
+import { serverArguments } from './settings';
+import type { Ports } from './state';
+
+const START_MS = 90_000;
+const STOP_MS = 2_000;
+
+/**
+ * Becomes the program, beside a subshell that kills it when stdin closes. So the server never outlives its keeper,
+ * however that ends, and no second server opens the database.
+ */
+const TIED_TO_STDIN = 'exec 3<&0; (read -r _ <&3; kill -9 0) >/dev/null 2>&1 & exec "$@" </dev/null 3<&-';
+
+export interface ServerProcess {
+  pid: number | undefined;
+  /** False if it ended first. */
+  ready: Promise<boolean>;
+  ended: Promise<void>;
+  stop(): Promise<void>;
+}
+
+/** Runs Temporal's server in the working folder, with its log on this process's stderr. */
+export function spawnServer(program: string, ports: Ports): ServerProcess {
+  const child = spawn('/bin/sh', ['-c', TIED_TO_STDIN, 'sh', program, ...serverArguments(ports)], {
+    detached: true,
+    stdio: ['pipe', 'pipe', 'inherit'],
+  });
+  const ended = new Promise<void>((resolve) => child.once('exit', () => resolve()).once('error', () => resolve()));
+  const stalled = setTimeout(() => child.kill('SIGKILL'), START_MS);
+  // Its own word that it listens: an answer on the port could be any other server's.
+  const announced = new Promise<boolean>((resolve) =>
+    createInterface(child.stdout).on('line', (line) => line.includes(`:${ports.grpc}`) && resolve(true)),
+  );
+  return {
+    pid: child.pid,
+    ready: Promise.race([announced, ended.then(() => false)]).finally(() => clearTimeout(stalled)),
+    ended,
+    stop: () => {
+      child.kill('SIGTERM');
+      const late = setTimeout(() => child.kill('SIGKILL'), STOP_MS);
+      return ended.finally(() => clearTimeout(late));
+    },
+  };
+}

@@ -1,0 +1,25 @@
+import { LOOPBACK, type Ports } from './state';
+
+/** How long the Web UI shows a campaign that has ended. The store keeps its results for good. */
+export const RETENTION_DAYS = 90;
+
+const DYNAMIC_CONFIG: Record<string, boolean | number | string> = {
+  'frontend.enableServerVersionCheck': false,
+  // With one machine's workers, more partitions only add forwarding and idle polls.
+  'matching.numTaskqueueReadPartitions': 1,
+  'matching.numTaskqueueWritePartitions': 1,
+  // By default no timer fires sooner than a second after it is set.
+  'history.timerProcessorMaxTimeShift': '100ms',
+};
+
+export function serverArguments(ports: Ports): string[] {
+  return [
+    ...['server', 'start-dev', '--disable-config-file', '--disable-config-env', '--log-level', 'error'],
+    ...['--ip', LOOPBACK, '--port', String(ports.grpc), '--ui-port', String(ports.ui)],
+    ...['--db-filename', 'temporal.db', '--sqlite-pragma', 'journal_mode=wal', '--sqlite-pragma', 'synchronous=normal'],
+    ...Object.entries(DYNAMIC_CONFIG).flatMap(([key, value]) => [
+      '--dynamic-config-value',
+      `${key}=${JSON.stringify(value)}`,
+    ]),
+  ];
+}
