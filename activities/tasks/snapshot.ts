@@ -1,0 +1,116 @@
+import { lstatSync, readdirSync, readlinkSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { join, posix } from 'node:path';
+import { Semaphore } from 'async-mutex';
+import pLimit from 'p-limit';
+import { InputError } from '../../config/faults';
+import type { TreeEntry } from '../../config/records/task';
+import type { Blobs } from '../store/blobs';
+import type { Folder } from './folder';
+
+export const MAX_FILE_BYTES = 1 << 30;
+export const MAX_TREE_BYTES = 4 * 2 ** 30;
+export const MAX_TREE_ENTRIES = 100_000;
+export const MAX_TREE_DEPTH = 64;
+
+const MIB_IN_MEMORY = 256;
+const reads = pLimit(24);
+const memory = new Semaphore(MIB_IN_MEMORY);
+
+const LFS_POINTER = /^version https:\/\/git-lfs\.github\.com\/spec\/v1\r?\n/;
+const LITTER = new Set(['.DS_Store', 'Thumbs.db']);
+
+/** Given a folder's path within the tree (empty at the top) and the names in it, gives the names to keep. */
+export type Keep = (folder: string, names: string[]) => string[];
+
+type Listed = Exclude<TreeEntry, { type: 'file' }> | { type: 'file'; path: string; executable: boolean; size: number };
+
+/** A `..` after a name is refused too: where that name is itself a link, it may lead anywhere. */
+export function requireInside({ path, target }: { path: string; target: string }, label: string): void {
+  const climbsLate = /(^|\/)\.\.(\/|$)/.test(target.replace(/^(\.\.?(\/+|$))+/, ''));
+  const end = posix.join(posix.dirname(path), target);
+  if (!posix.isAbsolute(target) && !climbsLate && end.split('/')[0] !== '..') return;
+  throw new InputError(
+    `${posix.join(label, path)} is a link that leaves its folder, and is not followed. Put a copy in its place.`,
+  );
+}
+
+/** Lists before anything is read, so that a tree past a limit is refused quickly. */
+function list(root: string, label: string, keep: Keep): Listed[] {
+  const listed: Listed[] = [];
+  let count = 0;
+  let bytes = 0;
+  const refuse = (path: string, problem: string): never => {
+    throw new InputError(`${posix.join(label, path)} ${problem}.`);
+  };
+  const visit = (path: string, depth: number): void => {
+    if (++count > MAX_TREE_ENTRIES) refuse('', `holds more than the limit of ${MAX_TREE_ENTRIES} files and folders`);
+    if (depth > MAX_TREE_DEPTH) refuse('', `is nested deeper than the limit of ${MAX_TREE_DEPTH} folders`);
+    const full = join(root, path);
+    const found = lstatSync(full);
+    if (found.isDirectory()) {
+      const all = readdirSync(full).filter((name) => !LITTER.has(name));
+      if (all.length === 0 && path !== '') listed.push({ type: 'folder', path });
+      for (const name of keep(path, all.sort())) visit(posix.join(path, name), depth + 1);
+    } else if (found.isSymbolicLink()) {
+      const link = { type: 'link', path, target: readlinkSync(full) } as const;
+      requireInside(link, label);
+      listed.push(link);
+    } else if (found.isFile()) {
+      if (found.size > MAX_FILE_BYTES) refuse(path, `is larger than the limit of ${MAX_FILE_BYTES / 2 ** 30} GiB`);
+      bytes += found.size;
+      if (bytes > MAX_TREE_BYTES) refuse('', `holds more than the limit of ${MAX_TREE_BYTES / 2 ** 30} GiB`);
+      listed.push({ type: 'file', path, executable: (found.mode & 0o100) !== 0, size: found.size });
+    } else {
+      refuse(path, 'is neither a file, a folder nor a link. Remove it');
+    }
+  };
+  visit('', 0);
+  return listed;
+}
+
+/** Stores the files below `path`, with no time, owner or host path. A lone file gives one entry, whose path is empty. */
+export async function snapshot(
+  blobs: Blobs,
+  folder: Folder,
+  path: string,
+  keep: Keep = (_, names) => names,
+): Promise<TreeEntry[]> {
+  const root = folder.locate(path);
+  const label = path === '.' ? folder.name : path;
+  const store = async (entry: Listed): Promise<TreeEntry> => {
+    if (entry.type !== 'file') return entry;
+    const add = async (): Promise<TreeEntry> => {
+      const content = await readFile(join(root, entry.path));
+      if (content.length < 1024 && LFS_POINTER.test(content.toString('latin1'))) {
+        throw new InputError(
+          `${posix.join(label, entry.path)} is a Git LFS pointer, not the file. Install git-lfs and run \`git lfs pull\`.`,
+        );
+      }
+      return { ...entry, size: content.length, blob: await blobs.add(content) };
+    };
+    const mib = Math.min(entry.size >> 20, MIB_IN_MEMORY);
+    return reads(() => (mib === 0 ? add() : memory.runExclusive(add, mib)));
+  };
+  return inOrder(list(root, label, keep).map(store));
+}
+
+/** `Promise.all`, but no work outlives it, and of several failures the first in the list is the one thrown. */
+async function inOrder<T>(work: Promise<T>[]): Promise<T[]> {
+  await Promise.allSettled(work);
+  return Promise.all(work);
+}
+
+/** The same entries, moved into a folder. */
+export function under(folder: string, entries: TreeEntry[]): TreeEntry[] {
+  return entries.map((entry) => ({ ...entry, path: posix.join(folder, entry.path) }));
+}
+
+/** The entries inside a folder, as a tree of their own. */
+export function below(folder: string, entries: TreeEntry[], label: string): TreeEntry[] {
+  const inside = entries
+    .filter(({ path }) => path.startsWith(`${folder}/`))
+    .map((entry) => ({ ...entry, path: entry.path.slice(folder.length + 1) }));
+  for (const entry of inside) if (entry.type === 'link') requireInside(entry, label);
+  return inside;
+}
