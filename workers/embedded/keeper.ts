@@ -5,19 +5,19 @@
 import { once } from 'node:events';
 import { mkdtemp, rm, utimes } from 'node:fs/promises';
 import { createServer, type Socket } from 'node:net';
-import { tmpdir } from 'node:os';
+import { hostname, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { claim } from './claim';
 import { reserveAgain, reservePorts } from './ports';
-import { spawnServer, type ServerProcess } from './server';
-import { writeState, type Greeting, type Ports } from './state';
+import { serverHelp, spawnServer, type ServerProcess } from './server';
+import { serverArguments } from './settings';
+import { stateOf, TOUCH_MS, writeState, type Greeting, type Ports } from './state';
 
 /** Long enough for a script's next command to find the server still there. */
 const LINGER_MS = 5_000;
 const RETRY_MS = 300;
 const FIRST_START_ATTEMPTS = 3;
-const TOUCH_MS = 3_600_000;
 
 async function keep(home: string, program: string, earlier: Ports | undefined): Promise<void> {
   await using hold = await claim(home, 'temporal');
@@ -25,7 +25,7 @@ async function keep(home: string, program: string, earlier: Ports | undefined): 
   if (!hold) return await sleep(RETRY_MS);
 
   const folder = await mkdtemp(join(tmpdir(), 'skillfit-'));
-  const state = { pid: process.pid, socket: join(folder, 'keeper') };
+  const state = { host: hostname(), pid: process.pid, socket: join(folder, 'keeper') };
   const leases = new Set<Socket>();
   let greeting: Greeting | undefined;
   let server: ServerProcess | undefined;
@@ -46,15 +46,17 @@ async function keep(home: string, program: string, earlier: Ports | undefined): 
   }).listen(state.socket);
   await once(listener, 'listening');
   process.on('SIGTERM', stop).on('SIGINT', stop);
-  // Systems sweep old files out of the temporary folder, and a campaign runs for days.
-  setInterval(() => void utimes(state.socket, new Date(), new Date()).catch(() => undefined), TOUCH_MS);
+  // The socket too: systems sweep old files out of the temporary folder, and a campaign runs for days.
+  const touch = (path: string): void => void utimes(path, new Date(), new Date()).catch(() => undefined);
+  setInterval(() => [stateOf(home), state.socket].forEach(touch), TOUCH_MS);
 
   try {
     await writeState(home, state);
+    const help = await serverHelp(program);
     let ports = earlier && (await reserveAgain(earlier));
     for (let attempt = 1; !stopping; attempt += 1) {
       const tried = ports ?? (await reservePorts());
-      server = spawnServer(program, tried);
+      server = spawnServer(program, serverArguments(tried, help), tried);
       // A full disk must not end the keeper along with the server.
       await writeState(home, { ...state, serverPid: server.pid }).catch(console.error);
       if (await server.ready) {
@@ -72,6 +74,7 @@ async function keep(home: string, program: string, earlier: Ports | undefined): 
       if (!stopping) await sleep(RETRY_MS);
     }
   } finally {
+    await rm(stateOf(home), { force: true });
     await rm(folder, { recursive: true, force: true });
   }
 }

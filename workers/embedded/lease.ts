@@ -1,13 +1,14 @@
 import { spawn, type ChildProcess } from 'node:child_process';
-import { mkdir, open, readFile } from 'node:fs/promises';
+import { mkdir, open, readFile, stat } from 'node:fs/promises';
 import { connect, type Socket } from 'node:net';
+import { hostname } from 'node:os';
 import { extname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Environment } from '../../config/environment';
 import { InputError, messageOf } from '../../config/faults';
 import { obtainProgram } from './program';
-import { folderOf, logOf, readState, stateOf, type Greeting, type Ports } from './state';
+import { folderOf, logOf, readState, stateOf, TOUCH_MS, type Greeting, type Ports } from './state';
 
 const POLL_MS = 20;
 const KEEPER_MS = 60_000;
@@ -52,6 +53,18 @@ async function ask(home: string): Promise<Granted | undefined> {
   throw await startFailure(home, greeting.error);
 }
 
+/** A claim holds within one machine, and a second server on the same database would damage it. */
+async function refuseSharedHome(home: string): Promise<void> {
+  const host = (await readState(home))?.host;
+  if (host === undefined || host === hostname()) return;
+  const touched = await stat(stateOf(home)).catch(() => undefined);
+  if (!touched || Date.now() - touched.mtimeMs > 6 * TOUCH_MS) return;
+  throw new InputError(
+    `The home ${home} is in use on another machine, ${host}. Run the command there, or wait until a minute after its ` +
+      'last command ends. For several machines to work together, set TEMPORAL_ADDRESS on each.',
+  );
+}
+
 async function spawnKeeper({ home, variables }: Environment, program: string, ports?: Ports): Promise<ChildProcess> {
   await mkdir(folderOf(home), { recursive: true, mode: 0o700 });
   await using log = await open(logOf(home), 'a');
@@ -87,6 +100,7 @@ async function askOrStart(environment: Environment, { notice, meanwhile, ports }
     if (granted) return granted;
     if (keeper?.exitCode) throw await startFailure(home, 'the process that keeps it failed');
     if (!keeper || keeper.exitCode === 0 || keeper.signalCode) {
+      await refuseSharedHome(home);
       keeper = await spawnKeeper(environment, await obtainProgram(environment, notice), ports);
       meanwhile?.();
     }

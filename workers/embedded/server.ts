@@ -1,6 +1,5 @@
-import { spawn } from 'node:child_process';
+import { execFile, spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
-import { serverArguments } from './settings';
 import type { Ports } from './state';
 
 const START_MS = 90_000;
@@ -20,9 +19,15 @@ export interface ServerProcess {
   stop(): Promise<void>;
 }
 
+export function serverHelp(program: string): Promise<string> {
+  return new Promise((resolve) =>
+    execFile(program, ['server', 'start-dev', '--help'], { timeout: START_MS }, (_, stdout) => resolve(stdout)),
+  );
+}
+
 /** Runs Temporal's server in the working folder, with its log on this process's stderr. */
-export function spawnServer(program: string, ports: Ports): ServerProcess {
-  const child = spawn('/bin/sh', ['-c', TIED_TO_STDIN, 'sh', program, ...serverArguments(ports)], {
+export function spawnServer(program: string, args: string[], ports: Ports): ServerProcess {
+  const child = spawn('/bin/sh', ['-c', TIED_TO_STDIN, 'sh', program, ...args], {
     detached: true,
     stdio: ['pipe', 'pipe', 'inherit'],
   });

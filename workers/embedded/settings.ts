@@ -12,9 +12,13 @@ const DYNAMIC_CONFIG: Record<string, boolean | number | string> = {
   'history.timerProcessorMaxTimeShift': '100ms',
 };
 
-export function serverArguments(ports: Ports): string[] {
+/** Only some releases have these. They keep out the user's own settings, and stop the Web UI calling its makers. */
+const WHERE_KNOWN = ['--disable-config-file', '--ui-disable-news-fetch'];
+
+/** `help` is what the program prints about `server start-dev`. */
+export function serverArguments(ports: Ports, help: string): string[] {
   return [
-    ...['server', 'start-dev', '--disable-config-file', '--disable-config-env', '--log-level', 'error'],
+    ...['server', 'start-dev', '--log-level', 'error', ...WHERE_KNOWN.filter((flag) => help.includes(flag))],
     ...['--ip', LOOPBACK, '--port', String(ports.grpc), '--ui-port', String(ports.ui)],
     ...['--db-filename', 'temporal.db', '--sqlite-pragma', 'journal_mode=wal', '--sqlite-pragma', 'synchronous=normal'],
     ...Object.entries(DYNAMIC_CONFIG).flatMap(([key, value]) => [

@@ -13,11 +13,15 @@ export type Greeting = { ports: Ports } | { error: string };
 
 /** What the latest keeper wrote about itself. It may have died since. */
 export interface KeeperState {
+  host: string;
   pid: number;
   /** The Unix socket on which it takes leases. It lies outside the home, whose path may be too long for one. */
   socket: string;
   serverPid?: number;
 }
+
+/** A live keeper touches its file this often. */
+export const TOUCH_MS = 10_000;
 
 export const folderOf = (home: string): string => join(home, 'temporal');
 export const logOf = (home: string): string => join(folderOf(home), 'server.log');
