@@ -4,6 +4,7 @@ import { loadDotenv } from '../config/environment';
 import { codeOf, InputError, messageOf } from '../config/faults';
 import { version } from '../config/package';
 import { commands } from './commands';
+import { Interrupted } from './interrupt';
 import { say } from './output';
 
 const program = new Command('skillfit')
@@ -22,6 +23,10 @@ process.stdout.on('error', (error) => process.exit(codeOf(error) === 'EPIPE' ? 0
 
 program.parseAsync().catch((error: unknown) => {
   if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? 0 : 2);
+  if (error instanceof Interrupted) {
+    say(error.message);
+    process.exit(130);
+  }
   if (program.opts().debug) console.error(error);
   else say(`skillfit: ${messageOf(error)}`);
   process.exit(error instanceof InputError ? 2 : 1);

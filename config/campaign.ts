@@ -5,6 +5,10 @@ import { modelSpec, variableName, type ModelSpec } from './model';
 export const agentNames = ['builtin', 'claude-code', 'openhands'] as const;
 export type AgentName = (typeof agentNames)[number];
 
+/** An executor's tools are its agent's, and the built-in agent has two ways of calling them. */
+export const toolsetNames = [...agentNames, 'builtin-text'] as const;
+export type ToolsetName = (typeof toolsetNames)[number];
+
 export const gateModes = ['standard', 'paper', 'strict'] as const;
 export type GateMode = (typeof gateModes)[number];
 

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { InputError } from './faults';
 
 export type Variables = Readonly<Record<string, string | undefined>>;
 
@@ -13,6 +14,8 @@ export interface Environment {
   cache: string;
   /** Absent when commands start Temporal's server themselves. */
   temporalAddress: string | undefined;
+  /** The most containers that a worker runs at once. By default it follows the engine's host. */
+  containers: number | undefined;
   /** For names that only a campaign or another tool defines: keys, `passEnv`, Docker's, Temporal's and proxy variables. */
   variables: Variables;
 }
@@ -24,11 +27,19 @@ export function readEnvironment(variables: Variables = process.env): Environment
     store: variables.SKILLFIT_STORE || join(home, 'store'),
     cache: resolve(variables.SKILLFIT_CACHE || join(variables.XDG_CACHE_HOME || join(homedir(), '.cache'), 'skillfit')),
     temporalAddress: variables.TEMPORAL_ADDRESS || undefined,
+    containers: variables.SKILLFIT_CONTAINERS ? count('SKILLFIT_CONTAINERS', variables.SKILLFIT_CONTAINERS) : undefined,
     variables,
   };
 }
 
+export function count(name: string, text: string): number {
+  if (!/^[1-9]\d*$/.test(text.trim())) throw new InputError(`${name} must be a whole number above 0, and is ${text}.`);
+  return Number(text);
+}
+
 /** Adds the working folder's `.env` to this process's variables. Those already set win. */
 export async function loadDotenv(): Promise<void> {
+  // The S3 client is pinned to a release that supports Node 20, and warns at length that later ones do not.
+  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
   if (existsSync('.env')) (await import('dotenv')).config({ quiet: true });
 }

@@ -5,6 +5,13 @@ import { built, packageRoot } from '../config/package';
 
 const LAYERS = ['activities', 'client', 'config', 'workers', 'workflows'];
 
+/** Bundling the workflows takes seconds, and the rest of the build a fraction of one. */
+function isStale(): boolean {
+  const sources = ['package-lock.json', ...readdirSync('workflows').map((file) => join('workflows', file))];
+  const changed = (file: string): number => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  return sources.some((file) => changed(file) >= changed(built('workflows.bundle.js')));
+}
+
 async function main(): Promise<void> {
   process.chdir(packageRoot);
   const files = LAYERS.flatMap((layer) =>
@@ -30,7 +37,7 @@ async function main(): Promise<void> {
       minify: true,
       legalComments: 'eof',
     });
-  if (process.argv.includes('--workflows')) {
+  if (isStale()) {
     const { bundleWorkflowCode, DefaultLogger } = await import('@temporalio/worker');
     const { code } = await bundleWorkflowCode({
       workflowsPath: join(packageRoot, 'workflows/index.ts'),

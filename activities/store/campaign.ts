@@ -67,6 +67,11 @@ export class CampaignRecords {
     return `${this.folder}/journals/${id}`;
   }
 
+  /** Whether a model has been paid for anything. */
+  async begun(): Promise<boolean> {
+    return (await this.store.list(this.folder)).some((name) => name === 'journals' || name === 'scored');
+  }
+
   async rollout(id: string): Promise<rollouts.Rollout | undefined> {
     return (await this.scored.get(id)) ?? this.unscored.get(id);
   }

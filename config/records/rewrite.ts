@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { toolsetNames } from '../campaign';
 import { format, hash, spend, time } from './format';
 
 export const outcomes = ['accepted', 'no-change', 'unparseable', 'unloadable', 'leaked', 'too-long'] as const;
@@ -12,8 +13,7 @@ export const rewritePlace = z.object({
   task: z.string().nullable(),
   /** Null in `adapt`, where a revision serves every executor with the same tools. */
   executor: z.string().nullable(),
-  /** The executor's tools: `builtin`, `builtin-text`, `claude-code` or `openhands`. */
-  tools: z.string(),
+  tools: z.enum(toolsetNames),
   rewriter: z.string(),
   arm: z.string(),
   round: z.int(),

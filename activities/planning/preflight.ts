@@ -1,0 +1,33 @@
+import { modelOf } from '../../config/campaign';
+import { InputError } from '../../config/faults';
+import { executorsOf, modelsInUse } from '../../config/parse';
+import type { Plan } from '../../config/records/campaign';
+import type { Dependencies } from '../dependencies';
+import { toolsOf } from './cells';
+
+/** Throws an `InputError` for what this machine lacks: a key, or Docker. */
+export async function preflightLocally({ campaign }: Plan, { sandboxes, environment }: Dependencies): Promise<void> {
+  for (const name of modelsInUse(campaign)) {
+    const { apiKeyEnv } = modelOf(campaign, name);
+    if (apiKeyEnv !== undefined && !environment.variables[apiKeyEnv]) {
+      throw new InputError(
+        `The model ${name} needs a key in ${apiKeyEnv}, which is not set. Export it, or put it in .env.`,
+      );
+    }
+  }
+  await sandboxes.probe();
+}
+
+/** Throws an `InputError` for all that can be known before anything is spent, a dead endpoint too. */
+export async function preflight(plan: Plan, dependencies: Dependencies, signal: AbortSignal): Promise<void> {
+  await preflightLocally(plan, dependencies);
+  const { campaign, pairs } = plan;
+  const executors = campaign.experiments.flatMap(executorsOf);
+  const callsTools = (name: string): boolean =>
+    executors.includes(name) && pairs.some(({ benchmark }) => toolsOf(campaign, name, benchmark) !== 'builtin-text');
+  await Promise.all(
+    modelsInUse(campaign).map((name) =>
+      dependencies.endpoints.probe(name, modelOf(campaign, name), { tools: callsTools(name) }, signal),
+    ),
+  );
+}
