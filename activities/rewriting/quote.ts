@@ -1,0 +1,18 @@
+/**
+ * An agent's text as a judge or diagnoser is shown it. Every line is marked, so none can pass for ours or for a verdict,
+ * and chat template tokens are spoilt, since local servers act on those wherever they stand.
+ */
+export function quoted(text: string): string {
+  const harmless = text.replace(/<[|｜]/g, '<¦').replace(/<(\/?think|(?:start|end)_of_turn)>/g, '‹$1›');
+  return harmless.trim() && `> ${harmless.trimEnd().replace(/\r\n|[\n\r\v\f\x85\u2028\u2029]/g, '\n> ')}`;
+}
+
+/** `quoted` for text that can be had at any length. */
+export function quotedWithin(text: (maxChars: number) => string, maxChars: number): string {
+  for (let chars = maxChars; chars > 0;) {
+    const marked = quoted(text(chars));
+    if (marked.length <= maxChars) return marked;
+    chars = Math.min(chars - 1, Math.floor((chars * maxChars * 0.98) / marked.length));
+  }
+  return '';
+}
