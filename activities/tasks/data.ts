@@ -29,6 +29,10 @@ export function parseData<T>(text: string, syntax: keyof typeof parsers, schema:
     });
     throw new InputError(`${label} is not valid ${syntax}: ${where.trimEnd().slice(0, 500)}`);
   }
+  return checkData(value, schema, label);
+}
+
+export function checkData<T>(value: unknown, schema: z.ZodType<T>, label: string): T {
   const parsed = schema.safeParse(value, { error: ({ input }) => (input === undefined ? 'is missing' : undefined) });
   if (parsed.success) return parsed.data;
   const problems = parsed.error.issues.slice(0, 3).map(({ path, message }) => {

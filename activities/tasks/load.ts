@@ -20,13 +20,6 @@ export interface LoadOptions {
   dockerfile?: string;
 }
 
-/** What a task's own files can cause. The store reports its troubles as faults, which leave no task out. */
-function isTasksFault(error: unknown): error is Error {
-  const { code = '', path } = error as NodeJS.ErrnoException;
-  const unreadable = /^E(ACCES|PERM|NOENT|NOTDIR|ISDIR|LOOP|NAMETOOLONG)$/.test(code) && path !== undefined;
-  return error instanceof InputError || unreadable;
-}
-
 /** A suite that lists other skills than the task has describes another pair. */
 async function requireListedSkills(blobs: Blobs, bundle: Hash | null, listed: string[]): Promise<void> {
   const paths = documentEntries(bundle === null ? [] : await blobs.readTree(bundle)).map(({ path }) => path);
@@ -55,7 +48,7 @@ async function loadPair(listed: Listed, shared: Omit<LoadContext, 'suiteSkills'>
     if (skills) await requireListedSkills(shared.blobs, task.skill, skills.names);
     return { ...names, snapshot: await shared.blobs.addRecord(task), skill: task.skill, scoring: task.scoring.kind };
   } catch (error) {
-    if (isTasksFault(error)) return { ...names, reason: error.message };
+    if (error instanceof InputError) return { ...names, reason: error.message };
     throw error;
   }
 }

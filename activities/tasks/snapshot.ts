@@ -3,7 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { Semaphore } from 'async-mutex';
 import pLimit from 'p-limit';
-import { InputError } from '../../config/faults';
+import { codeOf, InputError } from '../../config/faults';
 import type { TreeEntry } from '../../config/records/task';
 import type { Blobs } from '../store/blobs';
 import type { Folder } from './folder';
@@ -35,6 +35,13 @@ export function requireInside({ path, target }: { path: string; target: string }
   );
 }
 
+/** Blames the file only for what is the file's doing: a machine that is out of handles leaves no task out. */
+function unreadable(error: unknown, path: string): never {
+  const code = codeOf(error) ?? '';
+  if (!/^E(ACCES|PERM|NOENT|NAMETOOLONG)$/.test(code)) throw error;
+  throw new InputError(`${path} cannot be read (${code}). Check its name and its permissions.`);
+}
+
 /** Lists before anything is read, so that a tree past a limit is refused quickly. */
 function list(root: string, label: string, keep: Keep): Listed[] {
   const listed: Listed[] = [];
@@ -44,6 +51,13 @@ function list(root: string, label: string, keep: Keep): Listed[] {
     throw new InputError(`${posix.join(label, path)} ${problem}.`);
   };
   const visit = (path: string, depth: number): void => {
+    try {
+      add(path, depth);
+    } catch (error) {
+      unreadable(error, posix.join(label, path));
+    }
+  };
+  const add = (path: string, depth: number): void => {
     if (++count > MAX_TREE_ENTRIES) refuse('', `holds more than the limit of ${MAX_TREE_ENTRIES} files and folders`);
     if (depth > MAX_TREE_DEPTH) refuse('', `is nested deeper than the limit of ${MAX_TREE_DEPTH} folders`);
     const full = join(root, path);
@@ -78,10 +92,15 @@ export async function snapshot(
 ): Promise<TreeEntry[]> {
   const root = folder.locate(path);
   const label = path === '.' ? folder.name : path;
+  if (root === folder.path && path !== '.') {
+    throw new InputError(`${path} is a link to the whole of ${folder.name}, and is not followed. Make it a folder.`);
+  }
   const store = async (entry: Listed): Promise<TreeEntry> => {
     if (entry.type !== 'file') return entry;
     const add = async (): Promise<TreeEntry> => {
-      const content = await readFile(join(root, entry.path));
+      const content = await readFile(join(root, entry.path)).catch((error: unknown) =>
+        unreadable(error, posix.join(label, entry.path)),
+      );
       if (content.length < 1024 && LFS_POINTER.test(content.toString('latin1'))) {
         throw new InputError(
           `${posix.join(label, entry.path)} is a Git LFS pointer, not the file. Install git-lfs and run \`git lfs pull\`.`,

@@ -13,6 +13,7 @@ const path = z.string().transform((text) => text.replaceAll('\\', '/'));
 const suitePair = z.object({
   benchmark: name,
   task: name,
+  root: path.nullish(),
   path: path.nullish(),
   skills: z.array(name).nullish(),
   skill_paths: z.array(path).nullish(),
@@ -30,18 +31,19 @@ export interface Listed extends Located {
   skills?: { names: string[]; root: string; paths: string[] };
 }
 
-/**
- * Paths are relative to the benchmark's root: its fetched folder for the paper's three, else the suite's own folder.
- * An absolute `path` needs neither, and its root is the folder two above it.
- */
-function placesOf(pair: SuitePair, file: string, label: string, environment: Environment): [string, string[]] {
-  const { benchmark, task } = pair;
-  if (pair.path && isAbsolute(pair.path)) return [resolve(pair.path, '../..'), [pair.path]];
-  const fetched = isBenchmarkName(benchmark);
-  const root = fetched ? requireFetched(environment, benchmark, label) : dirname(resolve(file));
-  if (pair.path) return [root, [join(root, pair.path)]];
-  const folders = fetched ? pins[benchmark].tasks : [join(benchmark, 'tasks'), benchmark, 'tasks', '.'];
-  return [root, folders.map((folder) => join(root, folder, task))];
+/** What a pair's paths are relative to. A task named by an absolute path lies in its benchmark's `tasks/`. */
+function rootOf({ benchmark, root, path }: SuitePair, file: string, label: string, environment: Environment): string {
+  if (root) return resolve(dirname(file), root);
+  if (path && isAbsolute(path)) return resolve(path, '../..');
+  return isBenchmarkName(benchmark) ? requireFetched(environment, benchmark, label) : resolve(dirname(file));
+}
+
+function placesOf({ benchmark, task, path }: SuitePair, root: string): string[] {
+  if (path) return [resolve(root, path)];
+  const folders = isBenchmarkName(benchmark)
+    ? pins[benchmark].tasks
+    : [join(benchmark, 'tasks'), benchmark, 'tasks', '.'];
+  return folders.map((folder) => join(root, folder, task));
 }
 
 /** A pair whose task is not there is listed all the same, and left out when it is loaded. */
@@ -50,7 +52,8 @@ export async function readSuite(file: string, label: string, environment: Enviro
   const searched = new Map<string, Located[]>();
   const listed: Listed[] = [];
   for (const pair of pairs) {
-    const [root, places] = placesOf(pair, file, label, environment);
+    const root = rootOf(pair, file, label, environment);
+    const places = placesOf(pair, root);
     const place = places.find(isFolder);
     if (place !== undefined && !searched.has(place)) searched.set(place, await discover(place, 0));
     const there = searched.get(place ?? '') ?? [];

@@ -1,9 +1,10 @@
-import { posix } from 'node:path';
+import { existsSync } from 'node:fs';
+import { basename, dirname, join, posix } from 'node:path';
 import { z } from 'zod';
 import { InputError } from '../../../config/faults';
 import type { Rubric, Task, TreeEntry } from '../../../config/records/task';
-import { isSkillFolder } from '../../skills/bundle';
-import { parseData, scalar } from '../data';
+import { isSkillDocument, isSkillFolder } from '../../skills/bundle';
+import { checkData, parseData, scalar } from '../data';
 import { isInside, type Folder } from '../folder';
 import { snapshot, under } from '../snapshot';
 import { loadJudged } from './judged';
@@ -15,7 +16,6 @@ const statement = z.union([z.string(), z.object({ text: z.string() }).transform(
 const statements = z.array(statement).nullish();
 
 const entry = z.object({
-  id: scalar.nullish(),
   prompt: z.string(),
   files: z.array(z.string()).nullish(),
   expectations: statements,
@@ -24,7 +24,8 @@ const entry = z.object({
 });
 type Entry = z.output<typeof entry>;
 
-const file = z.object({ evals: z.array(entry).min(1, 'is empty') });
+/** The rest of an entry is checked as it is loaded, so that a wrong one leaves only itself out. */
+const file = z.object({ evals: z.array(z.looseObject({ id: scalar.nullish() })).min(1, 'is empty') });
 
 /** Items are named by number: a rewriter is shown their names, and an expectation may state the answer. */
 function rubricOf({ expectations, assertions, expected_output }: Entry): Rubric {
@@ -45,8 +46,15 @@ async function inputsOf(evals: Folder, files: string[], { blobs }: LoadContext):
   for (const written of files) {
     const given = posix.normalize(written.replaceAll('\\', '/'));
     const path = !skill.has(given) && evals.has(given) ? posix.join(evals.name, given) : given;
-    if (isInside(skill.locate(path), evals.locate(FILE))) {
+    const real = skill.locate(path);
+    const holds = (name: string): boolean => basename(real) === name || existsSync(join(real, name));
+    if (isInside(real, evals.path) || holds(FILE) || holds('criteria.json')) {
       throw new InputError(`files names ${written}, which would show the agent the expectations. Name each input.`);
+    }
+    if (isSkillDocument(real) && dirname(real) === skill.path) {
+      throw new InputError(
+        `files names ${written}, which would show the agent the original skill in every arm. Remove it.`,
+      );
     }
     const inEvals = path.startsWith(`${evals.name}/`) ? path.slice(evals.name.length + 1) : path;
     for (const input of under(inEvals.replace(/^(files|inputs)(\/|$)/, ''), await snapshot(blobs, skill, path))) {
@@ -59,7 +67,8 @@ async function inputsOf(evals: Folder, files: string[], { blobs }: LoadContext):
   return [...inputs.values()];
 }
 
-async function load(evals: Folder, task: Entry, context: LoadContext): Promise<Task> {
+async function load(evals: Folder, written: unknown, context: LoadContext): Promise<Task> {
+  const task = checkData(written, entry, FILE);
   const inputs = await inputsOf(evals, task.files ?? [], context);
   const listing = inputs.map(({ path }) => `\n- inputs/${path}`).join('');
   const prompt = task.prompt.trim();
