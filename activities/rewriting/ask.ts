@@ -1,19 +1,14 @@
 import { isFault, type Fault } from '../../config/faults';
 import type { Model, Reply } from '../models/model';
+import { estimateTokens } from '../models/tokens';
 import type { Reading, Said } from './reply';
 
 /** Room for a model's thinking, beside the answer itself. */
 export const THINKING_TOKENS = 8192;
 const LEAST_REPLY_TOKENS = 256;
-const BYTES_PER_TOKEN = 3.5;
 /** Kept free for the chat template and for the note on an unreadable reply. */
 const SLACK_TOKENS = 128;
 const SHRINK = 0.7;
-
-/** An estimate. Where it is too low, the server's overflow corrects it. */
-export function tokensIn(text: string): number {
-  return Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN);
-}
 
 export interface Question<T> {
   system: string;
@@ -44,11 +39,11 @@ export function saidIn({ message, stop }: Reply): Said {
 function* divisions<T>(question: Question<T>, window = Infinity): Generator<{ chars: number; maxTokens: number }> {
   const { least, most } = question.materialChars;
   const [shortest, longest] = [question.prompt(least), question.prompt(most)];
-  const materialTokens = Math.max(0, tokensIn(longest) - tokensIn(shortest));
+  const materialTokens = Math.max(0, estimateTokens(longest) - estimateTokens(shortest));
   const charsPerToken = (longest.length - shortest.length) / Math.max(1, materialTokens);
   const wanted = 2 * question.answerTokens + THINKING_TOKENS;
-  const free = window - tokensIn(shortest) - SLACK_TOKENS;
-  const system = question.systemTokens ?? tokensIn(question.system);
+  const free = window - estimateTokens(shortest) - SLACK_TOKENS;
+  const system = question.systemTokens ?? estimateTokens(question.system);
   const first = Math.min(free - system, wanted + materialTokens);
   for (let room = first; room > LEAST_REPLY_TOKENS; room = Math.floor(room * SHRINK)) {
     // Room to think goes first. After it the material shrinks, and the answer's own room last.
@@ -57,7 +52,10 @@ function* divisions<T>(question: Question<T>, window = Infinity): Generator<{ ch
     const whole = room - maxTokens >= materialTokens;
     yield { chars: whole ? most : least + Math.floor((room - maxTokens) * charsPerToken), maxTokens };
   }
-  const last = Math.min(free - tokensIn(question.system), first > LEAST_REPLY_TOKENS ? LEAST_REPLY_TOKENS : wanted);
+  const last = Math.min(
+    free - estimateTokens(question.system),
+    first > LEAST_REPLY_TOKENS ? LEAST_REPLY_TOKENS : wanted,
+  );
   if (last > 0) yield { chars: least, maxTokens: last };
 }
 

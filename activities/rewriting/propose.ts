@@ -5,8 +5,9 @@ import type { Task } from '../../config/records/task';
 import type { Toolset } from '../agents/agent';
 import type { Model } from '../models/model';
 import { totalSpend } from '../models/spend';
+import { estimateTokens } from '../models/tokens';
 import type { Blobs } from '../store/blobs';
-import { ask, saidIn, tokensIn, type Asked } from './ask';
+import { ask, saidIn, type Asked } from './ask';
 import { MAX_EVIDENCE_CHARS, type Attempt } from './evidence';
 import { userPrompt, type PromptInput } from './prompt';
 import { parseReply, type Answer } from './reply';
@@ -49,7 +50,7 @@ export async function propose(
         systemTokens: SYSTEM_TOKENS,
         prompt: (chars) => userPrompt(input, chars).prompt,
         materialChars: { least: 0, most: MAX_EVIDENCE_CHARS },
-        answerTokens: tokensIn(input.shown.map(({ text }) => text).join('')),
+        answerTokens: estimateTokens(input.shown.map(({ text }) => text).join('')),
         read: (said) => parseReply(said, (path) => resolvePath(bundle, path)),
         tries: 2,
       },
