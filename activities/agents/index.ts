@@ -1,23 +1,19 @@
 import type { AgentName } from '../../config/campaign';
-import type { Environment } from '../../config/environment';
-import type { DockerSandboxes } from '../sandbox/docker';
 import type { Agent, Toolset } from './agent';
 import { builtin } from './builtin/agent';
 import { nativeCalls, textCalls } from './builtin/conventions';
+import { claudeCode } from './claude-code';
+import { openhands } from './openhands/program';
+import { outsideAgent, type AgentDependencies } from './outside/agent';
 
 export type ToolsetName = AgentName | 'builtin-text';
 
-export interface AgentDependencies {
-  sandboxes: DockerSandboxes;
-  environment: Environment;
-}
+const programs = { 'claude-code': claudeCode, openhands };
 
-export function agentNamed(name: AgentName, _dependencies: AgentDependencies): Promise<Agent> {
-  return name === 'builtin' ? Promise.resolve(builtin) : Promise.reject(new Error(`No agent is named ${name}.`));
+export function agentNamed(name: AgentName, dependencies: AgentDependencies): Promise<Agent> {
+  return Promise.resolve(name === 'builtin' ? builtin : outsideAgent(programs[name], dependencies));
 }
 
 export function toolsetNamed(name: ToolsetName): Toolset {
-  if (name === 'builtin') return nativeCalls.toolset;
-  if (name === 'builtin-text') return textCalls.toolset;
-  throw new Error(`No agent is named ${name}.`);
+  return { builtin: nativeCalls, 'builtin-text': textCalls, ...programs }[name].toolset;
 }

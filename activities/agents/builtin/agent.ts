@@ -1,15 +1,15 @@
 import { z } from 'zod';
-import { isFault } from '../../../config/faults';
 import { version } from '../../../config/package';
 import { prompt } from '../../../config/prompts';
 import type { Call, Step, Trajectory } from '../../../config/records/trajectory';
 import { reply as replySchema, type Message, type Reply } from '../../models/model';
 import type { Agent, Job } from '../agent';
-import { end, FINISHED, MAX_IDLE_REPLIES, outOfSteps, REFUSED, SILENT, type End } from '../endings';
+import { end, endOfFault, endOfReply, outOfSteps } from '../endings';
 import { firstPrompt } from '../first-prompt';
+import type { Intent } from '../intent';
 import { stepOf } from '../steps';
 import { Commands, type Outcome } from './commands';
-import { nativeCalls, textCalls, type Intent } from './conventions';
+import { nativeCalls, textCalls } from './conventions';
 import { result } from './tools';
 
 /** One write a step: the outcomes of the step before, then the new reply, or the rollout's end, or both. */
@@ -19,14 +19,6 @@ const line = z.object({
   end: end.optional(),
 });
 type Line = z.infer<typeof line>;
-
-/** Whether a reply ends the rollout by itself. `idle` counts the replies with no call just before it. */
-function endOf(reply: Reply, { calls, notice }: Intent, idle: number): End | undefined {
-  if (reply.stop === 'refusal') return REFUSED;
-  if (calls.length > 0) return undefined;
-  if (notice === null) return FINISHED;
-  return idle >= MAX_IDLE_REPLIES ? SILENT : undefined;
-}
 
 async function run(job: Job): Promise<Trajectory> {
   const { model, journal, limits, signal } = job;
@@ -46,10 +38,9 @@ async function run(job: Job): Promise<Trajectory> {
       const request = { system: opening.system, messages: [...messages], tools: convention.tools };
       // Parsed, so that the next request is the same whether this reply is fresh or comes from the journal.
       const reply = replySchema.parse(await model.complete(request, signal));
-      return { reply, end: endOf(reply, convention.read(reply, steps.length + 1), idle) };
+      return { reply, end: endOfReply(reply, convention.read(reply, steps.length + 1), idle) };
     } catch (error) {
-      if (!isFault(error, 'overflow', 'rejected')) throw error;
-      return { end: { ending: error.kind === 'overflow' ? 'context' : 'rejected', reason: error.message } };
+      return { end: endOfFault(error) };
     }
   }
 

@@ -1,14 +1,9 @@
 import type { Call } from '../../../config/records/trajectory';
-import type { Message, Reply, Tool, ToolCall } from '../../models/model';
+import type { Message, Reply, Tool } from '../../models/model';
 import type { Toolset } from '../agent';
-import { fencedCommand, spoken } from './fences';
+import { intentOf, withoutCalls, type Intent } from '../intent';
+import { fencedCommand } from './fences';
 import { bash, tools } from './tools';
-
-/** What a reply asks for. With no call and no notice, the model has finished. */
-export interface Intent {
-  calls: ToolCall[];
-  notice: string | null;
-}
 
 /** How a model asks for tools and is told their results. */
 export interface Convention {
@@ -22,33 +17,16 @@ export interface Convention {
   messages(reply: Reply, calls: Call[], notice: string | null): Message[];
 }
 
-const CUT_OFF = 'Your reply hit the token limit, so nothing in it ran. Go on, in smaller steps.';
-const EMPTY = 'Your reply was empty. Go on with the task, or say that it is done.';
 const NOT_SHELL = 'Nothing ran: only a ```bash block does. If the task is done, say so with no fenced block.';
 const ONLY_FIRST = 'Only your first block ran. Send one block per reply.';
 
 const declared = ({ name, description, parameters }: Tool): Tool => ({ name, description, parameters });
 
-function withoutCalls({ message, stop }: Reply): Intent {
-  if (stop === 'length') return { calls: [], notice: CUT_OFF };
-  return { calls: [], notice: spoken(message.text).trim() === '' ? EMPTY : null };
-}
-
 export const nativeCalls: Convention = {
   prompt: 'agent-native',
   toolset: { tools: tools.map(declared), convention: null },
   tools: tools.map(declared),
-  read(reply) {
-    const calls = reply.message.toolCalls;
-    const last = calls.at(-1);
-    if (!last) return withoutCalls(reply);
-    if (reply.stop !== 'length') return { calls, notice: null };
-    // Some servers close the JSON of a call that was cut, and half a command must not run.
-    return {
-      calls: calls.with(-1, { ...last, malformed: last.malformed ?? JSON.stringify(last.arguments) }),
-      notice: 'Your reply hit the token limit in its last call. Go on, in smaller steps.',
-    };
-  },
+  read: intentOf,
   messages: ({ message }, calls, notice) => [
     message,
     ...calls.map(({ id, output, failed }): Message => ({ role: 'tool', callId: id, text: output, failed })),

@@ -1,3 +1,5 @@
+import { afterThinking } from '../../rewriting/reply';
+
 /** A fenced block in a reply. */
 interface Block {
   language: string;
@@ -14,12 +16,6 @@ export type Fenced =
 const SHELLS = new Set(['bash', 'sh', 'shell', 'zsh', 'console', 'terminal', 'shell-session', 'shellscript']);
 const FENCE = /`{3,}|^[ \t]*~{3,}/;
 const HEREDOC = /(?<!<)<<-?[ \t]*["'\\]?([A-Za-z_][\w-]*)/;
-
-/** What a model says after it has thought. Some servers leave the thinking in the text, with or without its opening tag. */
-export function spoken(text: string): string {
-  const after = text.split('</think>').at(-1) ?? '';
-  return after.trimStart().startsWith('<think>') ? '' : after;
-}
 
 function blocksOf(text: string): Block[] {
   const lines = text.split(/\r?\n/);
@@ -78,7 +74,7 @@ function withoutPrompts(body: string): string {
 
 /** Finds the one command of a reply: its first block marked as shell, or else its first unmarked block. */
 export function fencedCommand(text: string): Fenced {
-  const blocks = blocksOf(spoken(text));
+  const blocks = blocksOf(afterThinking(text));
   const marked = blocks.filter(({ language }) => SHELLS.has(language));
   const [first, second] = marked.length > 0 ? marked : blocks.filter(({ language }) => language === '');
   if (!first) return { kind: blocks.length > 0 ? 'other' : 'none' };

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Tool, ToolCall } from '../../models/model';
 import type { Sandbox } from '../../sandbox/sandbox';
+import { MALFORMED } from '../intent';
 
 /** The largest file that `read_file` and `edit_file` take. */
 export const MAX_FILE_BYTES = 8 << 20;
@@ -121,6 +122,6 @@ export async function runCall(call: ToolCall, sandbox: Sandbox, seconds: number)
   if (!called) {
     return failure(`There is no tool named ${call.name}. The tools are ${tools.map(({ name }) => name).join(', ')}.`);
   }
-  if (call.malformed !== undefined) return failure('Not run: the arguments are not a whole JSON object. Call again.');
+  if (call.malformed !== undefined) return failure(MALFORMED);
   return called.run(call.arguments, sandbox, seconds);
 }

@@ -1,0 +1,2 @@
+import type { Tool } from '../../models/model';
+export const tools: Tool[] = [];
