@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Fault } from '../../config/faults';
 import { FORMAT, hash } from '../../config/records/format';
 import { rolloutBody, type Rollout, type RolloutBody, type Verdict } from '../../config/records/rollout';
 import type { Trajectory } from '../../config/records/trajectory';
@@ -37,7 +38,8 @@ export async function scoreByVerifier(rolling: Rolling): Promise<Scored> {
   const { work, task, cell } = rolling;
   const { dependencies, running, signal } = work;
   const settings = running.plan.campaign.sandbox;
-  const { reports } = await checkTask(dependencies, running.pair(cell), settings, signal);
+  const { reports, problem } = await checkTask(dependencies, running.pair(cell), settings, signal);
+  if (problem !== null) throw new Fault('task', `The task no longer passes its check: ${problem}`);
   const scored = (trajectory: Trajectory, verdict: Verdict): Scored => ({
     body: bodyOf(trajectory, verdict),
     judge: null,

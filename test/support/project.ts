@@ -14,16 +14,21 @@ export interface Ended {
 }
 
 export interface Started {
+  pid: number;
   kill(signal: NodeJS.Signals): void;
   stderr(): string;
   ended: Promise<Ended>;
 }
 
 /** Waits until the condition gives something true, and gives that. */
-export async function until<T>(what: string, condition: () => T | Promise<T>, seconds = 90): Promise<NonNullable<T>> {
+export async function until<T>(
+  what: string,
+  condition: () => T | Promise<T>,
+  seconds = 90,
+): Promise<Exclude<NonNullable<T>, false>> {
   for (const deadline = Date.now() + seconds * 1000; Date.now() < deadline; await sleep(100)) {
     const value = await condition();
-    if (value) return value;
+    if (value) return value as Exclude<NonNullable<T>, false>;
   }
   throw new Error(`Gave up waiting until ${what}.`);
 }
@@ -55,6 +60,7 @@ export class Project {
     for (const name of ['stdout', 'stderr'] as const)
       child[name].setEncoding('utf8').on('data', (text) => (output[name] += text));
     const started: Started = {
+      pid: child.pid!,
       kill: (signal) => void child.kill(signal),
       stderr: () => output.stderr,
       ended: new Promise((resolve) =>
