@@ -21,13 +21,16 @@ export async function preflightLocally({ campaign }: Plan, { sandboxes, environm
 /** Throws an `InputError` for all that can be known before anything is spent, a dead endpoint too. */
 export async function preflight(plan: Plan, dependencies: Dependencies, signal: AbortSignal): Promise<void> {
   await preflightLocally(plan, dependencies);
-  const { campaign, pairs } = plan;
-  const executors = campaign.experiments.flatMap(executorsOf);
-  const callsTools = (name: string): boolean =>
-    executors.includes(name) && pairs.some(({ benchmark }) => toolsOf(campaign, name, benchmark) !== 'builtin-text');
+  const { campaign } = plan;
   await Promise.all(
     modelsInUse(campaign).map((name) =>
-      dependencies.endpoints.probe(name, modelOf(campaign, name), { tools: callsTools(name) }, signal),
+      dependencies.endpoints.probe(name, modelOf(campaign, name), { tools: callsTools(plan, name) }, signal),
     ),
   );
+}
+
+/** Whether a model is sent tools, which its server must then be able to parse calls to. */
+export function callsTools({ campaign, pairs }: Pick<Plan, 'campaign' | 'pairs'>, name: string): boolean {
+  const executes = campaign.experiments.flatMap(executorsOf).includes(name);
+  return executes && pairs.some(({ benchmark }) => toolsOf(campaign, name, benchmark) !== 'builtin-text');
 }

@@ -52,6 +52,8 @@ export interface Sandbox extends AsyncDisposable {
   /** Makes the folders above it. */
   writeFile(path: string, content: Buffer): Promise<FileResult<null>>;
   spawn(argv: string[], variables: Record<string, string>): Promise<SandboxProcess>;
+  /** Runs the reference solution in the agent's place, on the task's own network. */
+  solve(): Promise<CommandResult>;
   /** Runs the task's verifier, in a shell that the agent never touched. The agent's part is over after it. */
   verify(): Promise<VerifierRun>;
   /** For a judge: the files made or changed since the start, with no skills or dependency folders, capped. */
