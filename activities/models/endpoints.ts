@@ -1,0 +1,56 @@
+import { setMaxListeners } from 'node:events';
+import type { Environment } from '../../config/environment';
+import type { ModelSpec } from '../../config/model';
+import { rootOf } from './api';
+import { OverseenModel } from './call';
+import { Line } from './line';
+import type { Endpoints } from './model';
+import { probe } from './probe';
+import { Slots } from './slots';
+import { TIMING, type Timing } from './timing';
+import { Transport } from './transport';
+
+export interface Windows {
+  /** The model's `contextWindow`, or else what its server says, if it does. */
+  contextWindow(spec: ModelSpec, signal: AbortSignal): Promise<number | undefined>;
+}
+
+export function createEndpoints(
+  { variables }: Pick<Environment, 'variables'>,
+  waits: Partial<Timing> = {},
+): Endpoints & Windows {
+  const timing = { ...TIMING, ...waits };
+  const transport = new Transport(variables, timing);
+  const closing = new AbortController();
+  setMaxListeners(0, closing.signal);
+  const slots = new Map<string, Slots>();
+  const lines = new Map<string, Line>();
+  const probed = new Map<Line, { tools: boolean }>();
+
+  // Campaigns share a model's slots. They share its faults only where their settings could not be the cause.
+  function lineFor(spec: ModelSpec): Line {
+    const place = JSON.stringify([rootOf(spec), spec.model]);
+    const key = JSON.stringify([spec.baseUrl, spec.model, spec.api, spec.apiKeyEnv, spec.params, spec.contextWindow]);
+    const shared = slots.get(place) ?? new Slots(spec.concurrency);
+    const line = lines.get(key) ?? new Line(spec, shared, timing, transport, closing.signal);
+    slots.set(place, shared);
+    lines.set(key, line);
+    return line;
+  }
+
+  return {
+    model: (spec, oversight) => new OverseenModel(spec, lineFor, oversight),
+    async probe(name, spec, needs, signal) {
+      const line = lineFor(spec);
+      const tools = needs.tools && spec.toolCalls === 'native';
+      const passed = probed.get(line);
+      if (passed && (passed.tools || !tools)) return;
+      if (await probe(name, line, tools, signal)) probed.set(line, { tools });
+    },
+    contextWindow: async (spec, signal) => spec.contextWindow ?? lineFor(spec).window(signal),
+    async close() {
+      closing.abort();
+      await transport.close();
+    },
+  };
+}
