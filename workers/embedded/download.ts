@@ -43,7 +43,8 @@ export async function downloadProgram(version: string, path: string, variables: 
     const entries = extract();
     entries.end(gunzipSync(archive));
     for await (const entry of entries) {
-      if (entry.header.name === 'temporal') await writeFile(draft, entry, { mode: 0o755, flush: true });
+      if (entry.header.name === 'temporal')
+        await writeFile(draft, entry as AsyncIterable<Buffer>, { mode: 0o755, flush: true });
       else entry.resume();
     }
     await rename(draft, path);
