@@ -45,7 +45,10 @@ function quoteLooseValues(yaml: string): string {
 /** Reads a `SKILL.md` as leniently as agents do. It never throws: a skill needs no front matter. */
 export function parseSkill(text: string): SkillDocument {
   const { block, yaml, body } = splitFrontMatter(text);
-  const lines = yaml !== null && yaml.length <= MAX_FRONT_MATTER_CHARS ? yaml.replaceAll('\r\n', '\n') : '';
+  const lines =
+    yaml !== null && yaml.length <= MAX_FRONT_MATTER_CHARS
+      ? yaml.replaceAll('\r\n', '\n').replaceAll('\u00a0', ' ')
+      : '';
   const fields = readName(lines) ?? readName(quoteLooseValues(lines));
   if (!fields) return { name: null, hasFrontMatter: false, frontMatter: '', body: text };
   return { name: fields.name, hasFrontMatter: true, frontMatter: block, body };

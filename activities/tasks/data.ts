@@ -1,4 +1,4 @@
-import { parse as parseToml } from 'smol-toml';
+import { parse as parseToml, TomlError } from 'smol-toml';
 import { parse as parseYaml } from 'yaml';
 import { z } from 'zod';
 import { InputError, messageOf } from '../../config/faults';
@@ -18,16 +18,26 @@ export const numeric = z.preprocess(
 /** Text, for which people also write a bare number or `true`. */
 export const scalar = z.union([z.string(), z.number(), z.boolean()], 'must be text').transform(String);
 
+/** The parser's message as one line, with a line number where it gives a place. */
+function syntaxProblem(error: unknown, text: string): string {
+  if (text.trim() === '') return 'it is empty.';
+  const message = messageOf(error).split(/:?\n\n/)[0] ?? '';
+  if (error instanceof TomlError) return `${message.replace('Invalid TOML document: ', '')} at line ${error.line}.`;
+  const line = (_: string, offset: string): string => `at line ${text.slice(0, Number(offset)).split('\n').length}`;
+  return `${message
+    .replace(/at position (\d+).*/, line)
+    .replace(/\s+/g, ' ')
+    .replace(/ is not valid JSON$/, '')
+    .slice(0, 300)}.`;
+}
+
 /** Parses a file's text. The error names the file, and the line or the key. */
 export function parseData<T>(text: string, syntax: keyof typeof parsers, schema: z.ZodType<T>, label: string): T {
   let value: unknown;
   try {
     value = parsers[syntax](text);
   } catch (error) {
-    const where = messageOf(error).replace(/at position (\d+)$/, (_, offset: string) => {
-      return `at line ${text.slice(0, Number(offset)).split('\n').length}`;
-    });
-    throw new InputError(`${label} is not valid ${syntax}: ${where.trimEnd().slice(0, 500)}`);
+    throw new InputError(`${label} is not valid ${syntax}: ${syntaxProblem(error, text)}`);
   }
   return checkData(value, schema, label);
 }

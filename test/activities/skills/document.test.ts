@@ -9,6 +9,7 @@ test.each([
   ['a colon in a value of several lines', '---\nname: "pdf"\ndescription: Use it\n  when: asked\n---\nBody', 'pdf'],
   ['a folded value', '---\ndescription: >-\n  name: other\nname: pdf\n---\nBody', 'pdf'],
   ['a value that opens with a quote or a bracket', '---\nname: pdf\na: "PDF" tools\nb: [x] [y]\n---\nBody', 'pdf'],
+  ['no-break spaces from a web page', '---\nname:\u00a0pdf\n---\nBody', 'pdf'],
   ['tabs', '---\nname: pdf\nmetadata:\n\tname: other\n---\nBody', 'pdf'],
   ['a number as its name', '---\nname: 007\n---\nBody', '007'],
   ['a comment', "---\nname: 'PDF Tools' # shown\n---\nBody", 'PDF Tools'],

@@ -85,6 +85,7 @@ describe('a Harbor task', () => {
     ['environment.memory = "lots"', 'task.toml: environment.memory: must be a size'],
     ['agent.timeout_sec = 0', 'agent.timeout_sec'],
     ['[agent', 'task.toml is not valid TOML'],
+    ['a = 1\nb = ?', 'at line 2.'],
   ])('is left out for %j', async (toml, named) => {
     expect(await reason(withToml(toml))).toContain(named);
   });
