@@ -28,7 +28,11 @@ function markIn(lines: string[], number: number, maxScore: number): Reading<Mark
   if (points < 0 || points > maxScore || Number(outOf) !== maxScore) {
     return { problem: `The points for ITEM ${number} must be a number from 0 to ${maxScore}.` };
   }
-  const text = lines.map((line, at) => (at === given ? line.replace(pattern, '') : line)).join(' ');
+  // What follows the points is the reason only where none came before them.
+  const reasoned = lines.slice(0, given + 1).some((line) => /reason ?:/i.test(line));
+  const text = (reasoned ? lines.slice(0, given + 1) : lines)
+    .map((line, at) => (at === given ? line.replace(pattern, '') : line))
+    .join(' ');
   const reason = text.slice(Math.max(0, text.search(/reason ?:/i))).replace(/^[\s:.–—-]*(?:reason ?:)?/i, '');
   return { value: { points, reason: reason.trim() } };
 }

@@ -20,8 +20,9 @@ export const xlsx = (cells: string, strings: string[] = []) =>
     'xl/worksheets/sheet2.xml': `<worksheet><cols><col width="18.43"/></cols><sheetData>${cells}</sheetData></worksheet>`,
   });
 
+/** The text is in hex, so that only a PDF reader finds it. */
 export function pdf(text: string) {
-  const page = `BT /F1 12 Tf 72.25 700 Td (${text}) Tj ET`;
+  const page = `BT /F1 12 Tf 72.25 700 Td <${Buffer.from(text).toString('hex')}> Tj ET`;
   const objects = [
     '<</Type/Catalog/Pages 2 0 R>>',
     '<</Type/Pages/Kids[3 0 R]/Count 1>>',
