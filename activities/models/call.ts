@@ -48,7 +48,7 @@ export class OverseenModel implements Model {
     const patience = { left: this.line.timing.retryAfter };
     let tries: Tries | undefined;
     for (;;) {
-      const line = await this.enter(patience, signal);
+      const { line, slot } = await this.enter(patience, signal);
       if (tries?.line !== line) tries = { line, failures: [], firstFailedAt: Infinity, othersAnswered: false };
       let pause: number;
       try {
@@ -59,7 +59,7 @@ export class OverseenModel implements Model {
         if (!(result instanceof Failure)) return await this.accept(line, spec, request, result, signal);
         pause = await afterFailure(tries, request, result, signal);
       } finally {
-        line.slots.release();
+        slot[Symbol.dispose]();
       }
       await wait(pause, signal);
     }
@@ -69,12 +69,12 @@ export class OverseenModel implements Model {
     signal.throwIfAborted();
     const spec = (await this.oversight?.admit()) ?? this.spec;
     if (spec !== this.spec) [this.spec, this.line] = [spec, this.lineFor(spec)];
-    this.line.slots.resize(spec.concurrency);
+    this.line.throttle.follow(spec.concurrency);
     return this.line;
   }
 
   /** Gives a line that is up, with one of its slots taken and the call just admitted. */
-  private async enter(patience: { left: number }, signal: AbortSignal): Promise<Line> {
+  private async enter(patience: { left: number }, signal: AbortSignal): Promise<{ line: Line; slot: Disposable }> {
     for (;;) {
       if (!this.line.health.clear) {
         const { health } = await this.admit(signal);
@@ -83,13 +83,13 @@ export class OverseenModel implements Model {
         patience.left -= performance.now() - since;
       }
       const { line } = this;
-      await line.slots.take(signal);
+      const slot = await line.throttle.take(signal);
       let entered = false;
       try {
-        entered = (await this.admit(signal)) === line && line.health.clear && !line.slots.crowded;
-        if (entered) return line;
+        entered = (await this.admit(signal)) === line && line.health.clear && !line.throttle.crowded;
+        if (entered) return { line, slot };
       } finally {
-        if (!entered) line.slots.release();
+        if (!entered) slot[Symbol.dispose]();
       }
     }
   }
@@ -132,11 +132,10 @@ async function afterFailure(
   failures.push(failure);
   tries.firstFailedAt = Math.min(tries.firstFailedAt, performance.now());
 
-  // More tries would take long, or would not help.
-  const hopeless = HELD.includes(failure.why) || failure.why === 'stalled' || failure.sign === 'ETIMEDOUT';
+  const slow = failure.why === 'stalled' || failure.sign === 'ETIMEDOUT';
   const pause = timing.pauses[failures.length - 1];
-  if (pause !== undefined && (tries.othersAnswered || !hopeless)) {
-    if (failure.why !== 'stalled') return pause * (0.75 + Math.random() / 2);
+  if (pause !== undefined && !slow && (tries.othersAnswered || !HELD.includes(failure.why))) {
+    return pause * (0.75 + Math.random() / 2);
   }
   // Marked down meanwhile, or told to wait: nothing more is sent, a canary included.
   if (!health.clear) throw endpointFault(spec, failure);
@@ -155,7 +154,7 @@ async function afterFailure(
   const fingerprint = fingerprintOf(request);
   const strikes = (line.strikes.get(fingerprint) ?? 0) + failures.filter(({ why }) => STRIKES.includes(why)).length;
   if (
-    failures.every(({ why }) => REFUSALS.includes(why)) ||
+    (failures.length > timing.pauses.length && failures.every(({ why }) => REFUSALS.includes(why))) ||
     (strikes >= MAX_STRIKES && STRIKES.includes(failure.why))
   ) {
     line.strikes.delete(fingerprint);

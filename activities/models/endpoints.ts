@@ -6,7 +6,7 @@ import { OverseenModel } from './call';
 import { Line } from './line';
 import type { Endpoints } from './model';
 import { probe } from './probe';
-import { Slots } from './slots';
+import { Throttle } from './throttle';
 import { TIMING, type Timing } from './timing';
 import { Transport } from './transport';
 
@@ -23,7 +23,7 @@ export function createEndpoints(
   const transport = new Transport(variables, timing);
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
-  const slots = new Map<string, Slots>();
+  const throttles = new Map<string, Throttle>();
   const lines = new Map<string, Line>();
   const probed = new Map<Line, { tools: boolean }>();
 
@@ -31,9 +31,9 @@ export function createEndpoints(
   function lineFor(spec: ModelSpec): Line {
     const place = JSON.stringify([rootOf(spec), spec.model]);
     const key = JSON.stringify([spec.baseUrl, spec.model, spec.api, spec.apiKeyEnv, spec.params, spec.contextWindow]);
-    const shared = slots.get(place) ?? new Slots(spec.concurrency);
+    const shared = throttles.get(place) ?? new Throttle(spec.concurrency);
     const line = lines.get(key) ?? new Line(spec, shared, timing, transport, closing.signal);
-    slots.set(place, shared);
+    throttles.set(place, shared);
     lines.set(key, line);
     return line;
   }

@@ -68,7 +68,7 @@ const WORDINGS: [Cause, RegExp][] = [
       /(prompt|input) (is )?too long|exceed context limit|request_too_large/, // Anthropic, Bedrock
       /maximum model length|context length is only|max_tokens must be at least 1, got (-|0)/, // vLLM
       /exceeds? (the )?available context size|exceed_context_size/, // llama.cpp
-      /longer than the (model's )?context length|exceeds the maximum allowed length/, // SGLang
+      /longer than the (model's )?context length|tokens\) exceeds the maximum allowed length/, // SGLang
       /range of input length should be/, // DashScope
       /input token count.{0,40}exceeds|maximum prompt length|exceeded model token limit/, // Gemini, xAI, Moonshot
       /reduce the length of the messages|greater than the context length|context window exceeds limit/,

@@ -7,7 +7,7 @@ import { endpointFault } from './explain';
 import { Failure } from './failure';
 import { Health, type Trial } from './health';
 import type { ModelRequest, Tool } from './model';
-import type { Slots } from './slots';
+import type { Throttle } from './throttle';
 import type { Timing } from './timing';
 import type { Check, Transport } from './transport';
 import { Truncation } from './truncation';
@@ -34,7 +34,7 @@ export class Line {
   constructor(
     /** Its `price` and `concurrency` may be out of date. */
     readonly spec: ModelSpec,
-    readonly slots: Slots,
+    readonly throttle: Throttle,
     readonly timing: Timing,
     private readonly transport: Transport,
     private readonly closed: AbortSignal,
@@ -53,13 +53,13 @@ export class Line {
         // A dialect is kept only once it has worked.
         this.dialect = { ...this.dialect, ...outgoing.dialect };
         this.health.answeredAt = Math.max(this.health.answeredAt, sentAt);
-        this.slots.ease();
+        this.throttle.ease();
         return squeezed && result.stop === 'length' ? { ...result, stop: 'context' } : result;
       }
       const dialect = mendedDialect(outgoing, result);
       const next = dialect ? outgoingOf(spec, request, dialect) : withLessRoom(outgoing, result);
       if (!next) {
-        if (result.why === 'throttled') this.slots.throttle(sentAt);
+        if (result.why === 'throttled') this.throttle.tighten(sentAt);
         if (result.retryAfterMs) this.health.retryAfter(result.retryAfterMs, endpointFault(spec, result));
         return result;
       }

@@ -13,8 +13,9 @@ const NEVER_CUT = /^api\.(openai|anthropic)\.com$/;
 /** No server's window is so small that a prompt of this estimate is cut. */
 const SMALLEST_CUT = 1500;
 const PADDING_WORDS = 64;
-/** Each costs a prompt. A server that raises so many counts in a way of its own, and is left alone. */
-const MAX_FALSE_ALARMS = 8;
+/** A false alarm costs a prompt. After a first few, one is afforded in so many replies. */
+const FREE_ALARMS = 8;
+const REPLIES_PER_ALARM = 50;
 
 /**
  * Finds a server that cuts long prompts and says nothing. Token counts only raise the suspicion, since tokenizers,
@@ -33,17 +34,18 @@ export class Truncation {
   async check(request: ModelRequest, reply: Reply, signal: AbortSignal): Promise<void> {
     const { spec } = this.line;
     const count = reply.spend.usage?.input;
-    if (!count || this.falseAlarms >= MAX_FALSE_ALARMS || NEVER_CUT.test(hostOf(spec))) return;
+    if (!count || NEVER_CUT.test(hostOf(spec))) return;
+    this.falseAlarms = Math.max(0, this.falseAlarms - 1 / REPLIES_PER_ALARM);
     const { messages } = request;
     const answered = messages.findLastIndex(({ role }) => role === 'assistant');
     const before = answered < 0 ? undefined : this.counts.get(keyOf(messages.slice(0, answered + 1)));
     const estimate = estimatePrompt(request);
-    if (estimate >= SMALLEST_CUT) {
+    if (estimate >= SMALLEST_CUT && this.falseAlarms < FREE_ALARMS) {
       // Templates drop earlier reasoning once the user speaks again.
       const mayShrink = messages.at(-1)?.role !== 'tool' && messages.some((it) => 'reasoning' in it && it.reasoning);
       const grew = before === undefined ? Infinity : estimate - estimatePrompt(upTo(request, answered));
-      const lagged = before !== undefined && !mayShrink && count <= before + grew / 8;
-      if (lagged || atEdge(count) || count < estimate * this.share) {
+      const lagged = before !== undefined && !mayShrink && count <= before + grew / 3;
+      if (lagged || atEdge(count, estimate) || count < estimate * this.share) {
         if (await this.isCut(request, count, signal)) throw await this.fault(request, count, estimate, signal);
         this.falseAlarms++;
         this.share = Math.min(this.share, (0.8 * count) / estimate);
@@ -62,7 +64,8 @@ export class Truncation {
     if (padded >= count + PADDING_WORDS / 2) return false;
     // A server that gives one count for everything tells nothing.
     return (
-      atEdge(count) || (await this.count({ ...request, messages: [{ role: 'user', text: 'OK' }] }, signal)) < count
+      atEdge(count, estimatePrompt(request)) ||
+      (await this.count({ ...request, messages: [{ role: 'user', text: 'OK' }] }, signal)) < count
     );
   }
 
@@ -96,9 +99,11 @@ export class Truncation {
   }
 }
 
-/** Windows come in multiples of 1,024, and a prompt is cut to just fit. Few whole prompts land on a power of two. */
-function atEdge(count: number): boolean {
-  return count > 2000 && [count, count + 1].some((size) => Number.isInteger(Math.log2(size)));
+/** A prompt is cut to about a window or half of one. Those are multiples of 1,024, and mostly powers of two. */
+function atEdge(count: number, estimate: number): boolean {
+  const units = Math.round(count / 1024);
+  const near = units > 0 && Math.abs(count - units * 1024) <= 4;
+  return near && count < estimate * (Number.isInteger(Math.log2(units)) ? 2 : 0.75);
 }
 
 function upTo(request: ModelRequest, end: number): ModelRequest {

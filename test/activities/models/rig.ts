@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { createEndpoints } from '../../../activities/models/endpoints';
 import type { ModelRequest } from '../../../activities/models/model';
 import type { Timing } from '../../../activities/models/timing';
@@ -7,6 +8,7 @@ import { startEndpoint, type Answer, type EndpointOptions, type Script } from '.
 
 export const APIS = ['openai', 'anthropic'] as const;
 export const never = new AbortController().signal;
+setMaxListeners(0, never);
 export const bash = { name: 'bash', description: 'Runs a command.', parameters: { type: 'object' } };
 
 export const ask = (text = 'Hello', rest: Partial<ModelRequest> = {}): ModelRequest => ({
