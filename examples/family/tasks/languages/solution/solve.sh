@@ -1,0 +1,3 @@
+#!/bin/bash
+cd /app
+tail -n +2 translations.csv | cut -d, -f1 | tr '[:upper:]' '[:lower:]' | sort -u > languages.list

@@ -1,0 +1,3 @@
+#!/bin/bash
+cd /app
+tail -n +2 observations.csv | cut -d, -f3 | tr '[:upper:]' '[:lower:]' | sort -u > planets.list

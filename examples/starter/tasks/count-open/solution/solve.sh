@@ -1,0 +1,3 @@
+#!/bin/bash
+cd /app
+grep -c '^TODO' list.txt > open.txt

@@ -1,0 +1,3 @@
+#!/bin/bash
+cd /app
+grep '^DONE' list.txt > finished.txt

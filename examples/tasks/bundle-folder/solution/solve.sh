@@ -1,0 +1,3 @@
+#!/bin/bash
+cd /app
+tar --exclude='*.tmp' -czf manual.tar.gz manual

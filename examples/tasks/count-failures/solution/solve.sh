@@ -1,0 +1,3 @@
+#!/bin/bash
+cd /app
+grep -c ' ERROR ' service.log > failures.txt

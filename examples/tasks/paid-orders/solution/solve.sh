@@ -1,0 +1,3 @@
+#!/bin/bash
+cd /app
+awk -F, 'NR == 1 || $3 == "paid"' orders.csv > paid.csv

@@ -1,0 +1,3 @@
+#!/bin/bash
+cd /app
+sha256sum notes.txt > notes.txt.sha256
