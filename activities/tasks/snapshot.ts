@@ -1,12 +1,12 @@
 import { lstatSync, readdirSync, readlinkSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
-import { Semaphore } from 'async-mutex';
 import pLimit from 'p-limit';
 import { codeOf, InputError } from '../../config/faults';
 import type { TreeEntry } from '../../config/records/task';
+import { Slots } from '../slots';
 import type { Blobs } from '../store/blobs';
 import type { Folder } from './folder';
+import { readBytes } from './text';
 
 export const MAX_FILE_BYTES = 1 << 30;
 export const MAX_TREE_BYTES = 4 * 2 ** 30;
@@ -14,8 +14,8 @@ export const MAX_TREE_ENTRIES = 100_000;
 export const MAX_TREE_DEPTH = 64;
 
 const MIB_IN_MEMORY = 256;
-const reads = pLimit(24);
-const memory = new Semaphore(MIB_IN_MEMORY);
+const reads = pLimit(32);
+const memory = new Slots(MIB_IN_MEMORY);
 
 const LFS_POINTER = /^version https:\/\/git-lfs\.github\.com\/spec\/v1\r?\n/;
 const LITTER = new Set(['.DS_Store', 'Thumbs.db']);
@@ -97,21 +97,18 @@ export async function snapshot(
   }
   const store = async (entry: Listed): Promise<TreeEntry> => {
     if (entry.type !== 'file') return entry;
-    const add = async (): Promise<TreeEntry> => {
-      const content = await readFile(join(root, entry.path)).catch((error: unknown) =>
-        unreadable(error, posix.join(label, entry.path)),
-      );
-      if (content.length < 1024 && LFS_POINTER.test(content.toString('latin1'))) {
-        throw new InputError(
-          `${posix.join(label, entry.path)} is a Git LFS pointer, not the file. Install git-lfs and run \`git lfs pull\`.`,
-        );
-      }
-      return { ...entry, size: content.length, blob: await blobs.add(content) };
-    };
-    const mib = Math.min(entry.size >> 20, MIB_IN_MEMORY);
-    return reads(() => (mib === 0 ? add() : memory.runExclusive(add, mib)));
+    const name = posix.join(label, entry.path);
+    const mib = entry.size >> 20;
+    using _room = mib > 0 ? await memory.take(new AbortController().signal, mib) : null;
+    const content = await readBytes(join(root, entry.path), entry.size).catch((error: unknown) =>
+      unreadable(error, name),
+    );
+    if (content.length < 1024 && LFS_POINTER.test(content.toString('latin1'))) {
+      throw new InputError(`${name} is a Git LFS pointer, not the file. Install git-lfs and run \`git lfs pull\`.`);
+    }
+    return { ...entry, size: content.length, blob: await blobs.add(content) };
   };
-  return inOrder(list(root, label, keep).map(store));
+  return inOrder(list(root, label, keep).map((entry) => reads(store, entry)));
 }
 
 /** `Promise.all`, but no work outlives it, and of several failures the first in the list is the one thrown. */

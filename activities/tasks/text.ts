@@ -1,4 +1,6 @@
-import { readFile, stat } from 'node:fs/promises';
+import { readFileSync, statSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { setImmediate } from 'node:timers/promises';
 import { codeOf, InputError, messageOf } from '../../config/faults';
 
 export const MAX_TEXT_BYTES = 32 << 20;
@@ -14,14 +16,23 @@ export function decodeText(bytes: Buffer, label: string): string {
   }
 }
 
+/** For a small file, one turn of the event loop and a blocking read cost far less than four trips to the thread pool. */
+export async function readBytes(path: string, size: number): Promise<Buffer> {
+  if (size > 1 << 20) return readFile(path);
+  await setImmediate();
+  return readFileSync(path);
+}
+
 /** The one place where a text file that a person wrote is read. Messages call the file `label`. */
 export async function readText(path: string, label: string = path, maxBytes: number = MAX_TEXT_BYTES): Promise<string> {
-  const unreadable = (error: unknown): never => {
+  try {
+    const found = statSync(path);
+    if (!found.isFile()) throw new InputError(`${label} is not a file. Check the path.`);
+    if (found.size > maxBytes) throw new InputError(`${label} is larger than the limit of ${maxBytes >> 20} MiB.`);
+    return decodeText(await readBytes(path, found.size), label);
+  } catch (error) {
+    if (error instanceof InputError) throw error;
     const problem = codeOf(error) === 'ENOENT' ? 'does not exist' : `cannot be read (${messageOf(error)})`;
     throw new InputError(`${label} ${problem}. Check the path.`);
-  };
-  const found = await stat(path).catch(unreadable);
-  if (!found.isFile()) throw new InputError(`${label} is not a file. Check the path.`);
-  if (found.size > maxBytes) throw new InputError(`${label} is larger than the limit of ${maxBytes >> 20} MiB.`);
-  return decodeText(await readFile(path).catch(unreadable), label);
+  }
 }
