@@ -1,6 +1,7 @@
 import type { Client } from '@temporalio/client';
 import type { Environment } from '../config/environment';
 import { InputError, messageOf } from '../config/faults';
+import type { OpenClient } from './client';
 import { connectionOptionsOf, type ConnectionOptions } from './connection';
 import { leaseRunningServer, leaseServer, type Lease, type Notice } from './embedded/lease';
 import { RETENTION_DAYS } from './embedded/settings';
@@ -21,33 +22,14 @@ export interface TemporalServer extends AsyncDisposable {
   uiUrl: string | undefined;
 }
 
-async function connect(options: ConnectionOptions, namespace: string, connectTimeout: number): Promise<Client> {
-  const { Client, Connection } = await import('@temporalio/client');
-  const connection = Connection.lazy({
-    ...options,
-    connectTimeout,
-    // gRPC's own pause between attempts grows to two minutes, and it would send loopback through a proxy.
-    channelArgs: {
-      'grpc.max_reconnect_backoff_ms': 2_000,
-      'grpc.enable_http_proxy': options.address.startsWith(`${LOOPBACK}:`) ? 0 : 1,
-    },
-  });
-  try {
-    await connection.ensureConnected();
-    await connection.withDeadline(Date.now() + connectTimeout, () =>
-      connection.workflowService.describeNamespace({ namespace }),
-    );
-  } catch (error) {
-    await connection.close();
-    throw error;
-  }
-  return new Client({ connection, namespace });
+async function connect(options: ConnectionOptions, namespace: string, timeout: number): Promise<OpenClient> {
+  return (await import('./client')).openClient(options, namespace, timeout);
 }
 
 async function remote(address: string, { variables }: Environment): Promise<TemporalServer> {
   const connectionOptions = connectionOptionsOf(address, variables);
   const namespace = variables.TEMPORAL_NAMESPACE || 'default';
-  const client = await connect(connectionOptions, namespace, REMOTE_CONNECT_MS).catch((error: unknown) => {
+  const { client, close } = await connect(connectionOptions, namespace, REMOTE_CONNECT_MS).catch((error: unknown) => {
     throw new InputError(
       (error as { code?: unknown }).code === NOT_FOUND
         ? `Temporal at ${address} has no namespace ${namespace}. Create it, or set TEMPORAL_NAMESPACE to one that exists.`
@@ -62,7 +44,7 @@ async function remote(address: string, { variables }: Environment): Promise<Temp
     embedded: false,
     address,
     uiUrl: variables.SKILLFIT_TEMPORAL_UI || undefined,
-    [Symbol.asyncDispose]: () => client.connection.close(),
+    [Symbol.asyncDispose]: () => Promise.resolve(close()),
   };
 }
 
@@ -70,7 +52,7 @@ async function embedded(lease: Lease): Promise<TemporalServer> {
   const address = `${LOOPBACK}:${lease.ports.grpc}`;
   const connectionOptions = { address, tls: false };
   const namespace = 'default';
-  const client = await connect(connectionOptions, namespace, EMBEDDED_CONNECT_MS).catch((error: unknown) => {
+  const { client, close } = await connect(connectionOptions, namespace, EMBEDDED_CONNECT_MS).catch((error: unknown) => {
     lease[Symbol.dispose]();
     throw error;
   });
@@ -81,7 +63,10 @@ async function embedded(lease: Lease): Promise<TemporalServer> {
     embedded: true,
     address,
     uiUrl: `http://${LOOPBACK}:${lease.ports.ui}`,
-    [Symbol.asyncDispose]: () => client.connection.close().finally(() => lease[Symbol.dispose]()),
+    [Symbol.asyncDispose]: () => {
+      close();
+      return Promise.resolve(lease[Symbol.dispose]());
+    },
   };
 }
 
@@ -102,7 +87,7 @@ export async function connectTemporal(
   { notice }: { notice?: Notice } = {},
 ): Promise<TemporalServer> {
   if (environment.temporalAddress) return remote(environment.temporalAddress, environment);
-  const lease = await leaseServer(environment, { notice, meanwhile: () => void import('@temporalio/client') });
+  const lease = await leaseServer(environment, { notice, meanwhile: () => void import('./client') });
   const server = await embedded(lease);
   // Of two commands that do this at once one fails, and the other has done it.
   await lengthenRetention(server).catch(() => undefined);

@@ -9,6 +9,7 @@ import { readEnvironment } from '../../config/environment';
 import { RETENTION_DAYS } from '../../workers/embedded/settings';
 import { folderOf, readState, writeState } from '../../workers/embedded/state';
 import { connectTemporal, findTemporal } from '../../workers/temporal';
+import { until as untilThat } from '../support/project';
 import { isKept, stopEmbedded } from '../support/temporal';
 import { holding } from './embedded/holding';
 
@@ -18,9 +19,7 @@ const environmentOf = (name, variables = {}) =>
 const start = ({ client }, workflowId) => client.workflow.start('waiting', { workflowId, taskQueue: 'unserved' });
 const statusOf = async ({ client }, id) => (await client.workflow.getHandle(id).describe()).status.name;
 
-async function until(condition) {
-  while (!(await condition())) await sleep(50);
-}
+const until = (condition) => untilThat(String(condition), condition);
 
 function isAlive(pid) {
   try {
@@ -98,6 +97,18 @@ describe("a home's server", () => {
     await Promise.all([commands[0].kill('SIGINT'), commands[1].kill('SIGKILL')]);
     expect(await statusOf(server, 'campaign')).toBe('RUNNING');
     expect(await readState(home)).toEqual(before);
+  });
+
+  test('a call that awaits its retry when the connection is disposed of fails, and does not crash the process', async () => {
+    const other = await connectTemporal(environment);
+    const { serverPid } = await readState(home);
+    process.kill(serverPid, 'SIGKILL');
+    await until(() => !isAlive(serverPid));
+    const call = statusOf(other, 'campaign');
+    await sleep(50);
+    await other[Symbol.asyncDispose]();
+    await expect(call).rejects.toThrow('Failed to describe workflow');
+    await until(() => statusOf(server, 'campaign').catch(() => false));
   });
 
   test.each(['serverPid', 'pid'])('comes back on its port, with its workflows, when the %s is killed', async (part) => {
