@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { draft } from '../activities/drafting/draft';
 import { DraftFolder } from '../activities/drafting/folder';
 import { totalSpend } from '../activities/models/spend';
+import { quote } from '../activities/sandbox/quote';
 import { loadSkill } from '../activities/skills/bundle';
 import { Blobs } from '../activities/store/blobs';
 import { MemoryStore } from '../activities/store/memory';
@@ -22,7 +23,7 @@ export interface DraftFlags extends ServerFlags {
   json?: boolean;
 }
 
-const shellWord = (text: string): string => (/^[\w./:@+-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
+const shellWord = (text: string): string => (/^[\w./:@+-]+$/.test(text) ? text : quote(text));
 
 /** `fit`, with the drafting model as its rewriter. `--base-url` there is the executor's, so both share the server. */
 function nextCommand(skill: string, { model, out, baseUrl, apiKeyEnv }: DraftFlags): string {

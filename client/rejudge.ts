@@ -1,3 +1,4 @@
+import { finish } from '../activities/ending';
 import { checkRejudging, rejudge } from '../activities/scoring/rejudge';
 import { CampaignRecords } from '../activities/store/campaign';
 import { readEnvironment } from '../config/environment';
@@ -53,8 +54,9 @@ export async function rejudgeCampaign(id: string, flags: RejudgeFlags): Promise<
   if (plan.campaign.experiments.some(({ kind }) => kind === 'evolve' || kind === 'fit')) {
     say("The skills are those that the first judge's verdicts led to. Only their scores are new.");
   }
+  const { unscored, report } = await finish(target, environment, null);
   await printResults(target, { json: flags.json ?? false });
-  const unscored = (await target.rollouts()).records.filter(({ score }) => score === null).length;
+  say(`Report: ${report}`);
   if (unscored > 0)
     say(`Unscored cells: ${unscored}. The same command asks the judge again for those that it can judge.`);
   if (unscored + damaged.length > 0) process.exitCode = 1;

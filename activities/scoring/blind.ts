@@ -4,7 +4,9 @@ import type { Call, Step, Trajectory } from '../../config/records/trajectory';
 /** A line is taken for a quotation of the skill when it shares this many words in a row with it. */
 const RUN = 5;
 const SHORTEST_LINE = 12;
-const SKILL_FOLDER = /(?<![\w~./-])[\w~./-]{0,200}\/skills?(?:\/[\w.-]*|(?![\w.-]))\/?/g;
+/** An absolute path, or one from a home or dot folder, down to a skill's own folder. Never a URL or `src/skills/`. */
+const SKILL_FOLDER =
+  /(?<![\w~./:-])(?:(?:~|\$HOME|\.\w{1,20})?\/(?:[\w.-]{1,40}\/){0,8})skills?(?:\/[\w.-]*|(?![\w.-]))\/?/g;
 
 const wordsOf = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N}_]+/gu) ?? [];
 
@@ -38,8 +40,12 @@ export function blind(
 ): { steps: Step[]; lastReply: string; work: Work } {
   const skill = trajectory.prompt.replace(instruction, '');
   const withoutQuotes = lineFilter(skill, instruction);
+  const isTheTasks = (folder: string): boolean => {
+    const tail = folder.slice(folder.lastIndexOf('/skill') + 1);
+    return instruction.includes(folder) || work.some(({ path }) => path.includes(tail));
+  };
   const withoutFolders = (text: string): string =>
-    text.replace(SKILL_FOLDER, (folder) => (instruction.includes(folder) ? folder : ''));
+    text.replace(SKILL_FOLDER, (folder) => (isTheTasks(folder) ? folder : ''));
 
   function blindCall(call: Call): Call[] {
     const given = JSON.stringify(call.arguments);

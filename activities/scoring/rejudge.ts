@@ -19,6 +19,8 @@ export interface Rejudging {
   progress(done: number, total: number): void;
 }
 
+const UNFINISHED = 'Not every verdict has been redone. Run the same `skillfit rejudge` again to go on.';
+
 const originKey = (target: CampaignRecords): string => `${target.folder}/rejudged.json`;
 
 /** What a rejudged campaign was made from. Only the same again may go on with it. */
@@ -53,13 +55,13 @@ async function copyCampaign({ source, target, name, model }: Rejudging, plan: Pl
   const campaign = { ...plan.campaign, name: target.id, models, judge: name };
   await target.plan.put({ ...plan, id: target.id, campaign });
   await target.control.put({ format: FORMAT, paused: false, budget: campaign.budget ?? null, models });
-  const reason = 'Not every verdict has been redone. Run the same `skillfit rejudge` again to go on.';
-  await target.state.put({ ...(await source.state.require()), state: 'cancelled', reason });
   await copy(source.leftOut, target.leftOut);
   await copy(source.proposals, target.proposals);
   await copy(source.rewrites, target.rewrites);
   await copy(source.failedRewrites, target.failedRewrites);
   await copy(source.choices, target.choices);
+  // Last, since it says that the copy is whole.
+  await target.state.put({ ...(await source.state.require()), state: 'cancelled', reason: UNFINISHED });
 }
 
 /** The rollout with a new verdict, or as it is where there is no work for a judge to see. */
@@ -91,7 +93,7 @@ export async function rejudge(job: Rejudging, signal: AbortSignal): Promise<Dama
   await checkRejudging(source, target, job.model.spec);
   await target.store.create(originKey(target), await origin(source, job.model.spec));
   const plan = await source.plan.require();
-  await copyCampaign(job, plan);
+  if (!(await target.state.get())) await copyCampaign(job, plan);
 
   const rubrics = new Map(plan.pairs.filter(({ scoring }) => scoring === 'rubric').map((pair) => [taskId(pair), pair]));
   const { records, damaged } = await source.rollouts();
@@ -110,6 +112,6 @@ export async function rejudge(job: Rejudging, signal: AbortSignal): Promise<Dama
   };
   await each(records, job.model.spec.concurrency, settle);
   await copy(source.diagnoses, target.diagnoses, failed);
-  await target.state.put(await source.state.require());
+  if ((await target.state.require()).reason === UNFINISHED) await target.state.put(await source.state.require());
   return damaged;
 }

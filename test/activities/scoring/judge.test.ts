@@ -125,6 +125,15 @@ test('the same work gives the same prompt, whether or not the agent read a skill
   expect(indirect).not.toMatch(/careful|smallest|skill/i);
 });
 
+test("a folder named skills that is part of the work, or of a URL, is not taken for the arm's", async () => {
+  await using server = await served(inTurn(marks(0, 0)));
+  const said = 'See /app/skills/fire.ts, src/skills/ice.ts and https://example.org/skills/fire.';
+  const trajectory = aTrajectory([aStep('node /app/skills/fire.ts', 'burns'), aStep(null, said)]);
+  await judged(server.model, { trajectory, work: [{ path: 'skills/fire.ts', text: 'burn()' }] });
+  expect(server.prompts()[0]).toMatch(/node \/app\/skills\/fire\.ts\n.*burns/);
+  expect(server.prompts()[0]).toContain(said);
+});
+
 test('an invalid verdict is asked for again, and after three there is no score', async () => {
   await using mended = await served(inTurn(marks(1), { text: marks(1, 1), finish: 'length' }, marks(1, 3)));
   expect(await judged(mended.model)).toMatchObject({ verdict: { score: 1 }, spend: { calls: 3 } });
