@@ -99,14 +99,18 @@ export async function snapshot(
     if (entry.type !== 'file') return entry;
     const name = posix.join(label, entry.path);
     const mib = entry.size >> 20;
-    using _room = mib > 0 ? await memory.take(new AbortController().signal, mib) : null;
-    const content = await readBytes(join(root, entry.path), entry.size).catch((error: unknown) =>
-      unreadable(error, name),
-    );
-    if (content.length < 1024 && LFS_POINTER.test(content.toString('latin1'))) {
-      throw new InputError(`${name} is a Git LFS pointer, not the file. Install git-lfs and run \`git lfs pull\`.`);
+    const room = mib > 0 ? await memory.take(new AbortController().signal, mib) : null;
+    try {
+      const content = await readBytes(join(root, entry.path), entry.size).catch((error: unknown) =>
+        unreadable(error, name),
+      );
+      if (content.length < 1024 && LFS_POINTER.test(content.toString('latin1'))) {
+        throw new InputError(`${name} is a Git LFS pointer, not the file. Install git-lfs and run \`git lfs pull\`.`);
+      }
+      return { ...entry, size: content.length, blob: await blobs.add(content) };
+    } finally {
+      room?.[Symbol.dispose]();
     }
-    return { ...entry, size: content.length, blob: await blobs.add(content) };
   };
   return inOrder(list(root, label, keep).map((entry) => reads(store, entry)));
 }
