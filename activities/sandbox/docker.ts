@@ -4,6 +4,7 @@ import type { SandboxSettings } from '../../config/campaign';
 import type { Environment } from '../../config/environment';
 import { codeOf, InputError, messageOf } from '../../config/faults';
 import type { Task } from '../../config/records/task';
+import { Slots } from '../slots';
 import type { Blobs } from '../store/blobs';
 import { grantedMounts, networksOf, resolveVariables } from './access';
 import { Archives } from './archive';
@@ -11,7 +12,6 @@ import { Container, ImageGone, MAX_WRITTEN_BYTES } from './container';
 import { answered, connectEngine, engineFacts, engineFault, findEngine, type EngineFacts } from './engine';
 import { Images } from './images';
 import { Owner } from './owner';
-import { Room } from './room';
 import type { Sandboxes, SandboxRequest } from './sandbox';
 import { TaskContainer } from './task-container';
 
@@ -37,7 +37,7 @@ export class DockerSandboxes implements Sandboxes {
   private readonly images: Images;
   private readonly archives: Archives;
   private facts: Promise<EngineFacts> | undefined;
-  private room: Room | undefined;
+  private room: { containers: Slots; memoryMb: Slots } | undefined;
 
   constructor(private readonly options: DockerOptions) {
     const { environment, blobs } = options;
@@ -92,6 +92,23 @@ export class DockerSandboxes implements Sandboxes {
     }));
   }
 
+  /** Waits, first come first served, until the host has room. Gives the function that leaves. */
+  private async enter(task: Task, engine: EngineFacts, signal: AbortSignal): Promise<() => void> {
+    const { containers, environment } = this.options;
+    this.room ??= {
+      containers: new Slots(containers ?? environment.containers ?? engine.cpus * CONTAINERS_PER_CPU),
+      memoryMb: new Slots(engine.memoryMb),
+    };
+    const place = await this.room.containers.take(signal);
+    try {
+      const memory = await this.room.memoryMb.take(signal, Math.ceil(memoryOf(task, engine) * MEMORY_SHARE));
+      return () => [memory, place].forEach((slot) => slot[Symbol.dispose]());
+    } catch (error) {
+      place[Symbol.dispose]();
+      throw error;
+    }
+  }
+
   private async start(request: SandboxRequest, signal: AbortSignal): Promise<TaskContainer> {
     const { task, settings } = request;
     const [image, engine] = await Promise.all([this.images.ready(task, settings, signal), this.engine()]);
@@ -100,11 +117,7 @@ export class DockerSandboxes implements Sandboxes {
     const resolve = (asked: Record<string, string>): string[] =>
       resolveVariables(asked, settings, this.options.environment.variables);
 
-    this.room ??= new Room({
-      containers: this.options.containers ?? this.options.environment.containers ?? engine.cpus * CONTAINERS_PER_CPU,
-      memoryMb: engine.memoryMb,
-    });
-    const leave = await this.room.enter(Math.ceil(memoryOf(task, engine) * MEMORY_SHARE), signal);
+    const leave = await this.enter(task, engine, signal);
     const container = new Container(this.docker, this.owner, signal);
     void container.removed.then(leave);
     try {
