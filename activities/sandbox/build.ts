@@ -3,6 +3,7 @@ import { createInterface } from 'node:readline';
 import { stripVTControlCharacters } from 'node:util';
 import dockerignore from '@balena/dockerignore';
 import type Docker from 'dockerode';
+import { parseBuildKitLine } from 'dockerode/lib/buildkit';
 import { z } from 'zod';
 import { Fault, messageOf } from '../../config/faults';
 import type { Hash } from '../../config/records/format';
@@ -20,13 +21,13 @@ const REGISTRY_DOWN =
   /dial tcp|i\/o timeout|TLS handshake timeout|connection reset|unexpected EOF|Client\.Timeout|deadline exceeded|toomanyrequests|(status|code):? (429|5\d\d)\b|Service Unavailable|Bad Gateway/i;
 const PACKAGES_DOWN =
   /Temporary failure resolving|Failed to fetch \S+\s+(5\d\d|Connection|Could not connect|Hash Sum)|NewConnectionError|ReadTimeoutError|too many 5\d\d error|npm (ERR!|error) code (EAI_AGAIN|ECONNRESET|ETIMEDOUT|E5\d\d)/;
+const BUILDER_NOTE = /^( ---> |Removing intermediate container )/;
 const DOCOPS_BASE = /harbor-(claude-code|codex)-base:[\w.-]+/;
 
 const progress = z.object({
   stream: z.string().optional(),
   error: z.string().optional(),
-  id: z.string().optional(),
-  aux: z.unknown().optional(),
+  logs: z.array(z.object({ msg: z.string() })).default([]),
 });
 
 /** A registry could not be reached. Unlike the engine's own outage, this may be all that there will ever be. */
@@ -71,10 +72,11 @@ async function follow({ seconds, signal }: ImageJob, start: (stop: AbortSignal) 
     const stream = (await start(stop)) as Readable;
     for await (const line of createInterface({ input: stream, signal: stop })) {
       if (!line.trim()) continue;
-      const event = progress.parse(JSON.parse(line));
+      const event = progress.parse(parseBuildKitLine(line).raw);
       if (event.error) throw imageFault(event.error, log.text());
       if (/^Step \d+\/\d+ :/.test(event.stream ?? '')) log = new Clip(8000);
-      if (event.stream) log.write(Buffer.from(event.stream));
+      if (event.stream && !BUILDER_NOTE.test(event.stream)) log.write(Buffer.from(event.stream));
+      for (const { msg } of event.logs) log.write(Buffer.from(msg, 'base64'));
     }
     stop.throwIfAborted();
   } catch (error) {

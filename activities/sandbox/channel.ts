@@ -1,17 +1,16 @@
 import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Writable, type Duplex } from 'node:stream';
+import type { Duplex } from 'node:stream';
 import { Mutex } from 'async-mutex';
-import type Docker from 'dockerode';
 import { Clip } from './clip';
-import { ReplyReader, type Sink } from './frames';
+import { demultiplex, ReplyReader, type Sink } from './frames';
 
 /**
  * Starts a supervisor. Its script comes through stdin, where neither `ps` nor `pkill -f` sees it. The first line is
  * dropped, since an engine may pass the body of the attach request on to stdin.
  */
-export const SUPERVISOR = ['bash', '-c', 'read -r _s && read -rd "" _s && eval "$_s"; exit 75'];
+export const SUPERVISOR = ['bash', '-c', 'read -r _s && read -rd "" _s || exit 75; eval "$_s"'];
 /** The supervisor's exit code when its stdin has closed. */
 export const HUNG_UP = 75;
 /** How long a reply may be overdue before the supervisor counts as lost. */
@@ -42,14 +41,6 @@ export interface Job {
   spare?: boolean;
 }
 
-const sink = (take: Sink): Writable =>
-  new Writable({
-    write(bytes: Buffer, _encoding, done): void {
-      take(bytes);
-      done();
-    },
-  });
-
 /** One supervisor, asked one thing at a time. */
 export class Channel {
   private readonly token = randomBytes(8).toString('hex');
@@ -59,15 +50,12 @@ export class Channel {
   /** What the agent's shell has printed since its last command ended, background programs included. */
   private printed = new Clip();
 
-  constructor(
-    docker: Docker,
-    private readonly socket: Duplex,
-  ) {
-    docker.modem.demuxStream(
-      socket,
-      sink((bytes) => (this.pending?.stream === 'shell' ? this.pending.take(bytes) : this.printed.write(bytes))),
-      sink((bytes) => this.pending?.stream === 'jobs' && this.pending.take(bytes)),
+  constructor(private readonly socket: Duplex) {
+    const split = demultiplex(
+      (bytes) => (this.pending?.stream === 'shell' ? this.pending.take(bytes) : this.printed.write(bytes)),
+      (bytes) => this.pending?.stream === 'jobs' && this.pending.take(bytes),
     );
+    socket.on('data', split);
     for (const event of ['end', 'close', 'error']) socket.on(event, () => this.close());
     socket.write(`\n_token=${this.token}\n${SCRIPT}\0`);
   }

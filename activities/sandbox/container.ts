@@ -77,7 +77,7 @@ export class Container {
     const key = isRoot(user) ? '' : user;
     let channel = this.channels.get(key);
     if (!channel) {
-      channel = this.exec({ Cmd: SUPERVISOR, User: user }).then(({ socket }) => new Channel(this.docker, socket));
+      channel = this.exec({ Cmd: SUPERVISOR, User: user }).then(({ socket }) => new Channel(socket));
       this.channels.set(key, channel);
     }
     return channel;
@@ -86,7 +86,16 @@ export class Container {
   /** Forgets a user's supervisor, which that user's commands can kill. Throws if the container has gone with it. */
   async dropChannel(user: string): Promise<void> {
     await this.step('answer', ':');
-    (await this.channel(user)).close();
+    this.closeChannel(user);
+  }
+
+  /** The next use of this user's supervisor starts a new one. Root's stays. */
+  closeChannel(user: string): void {
+    if (isRoot(user)) return;
+    this.channels.get(user)?.then(
+      (channel) => channel.close(),
+      () => undefined,
+    );
     this.channels.delete(user);
   }
 
@@ -101,7 +110,11 @@ export class Container {
   job(user: string, job: Job): Promise<{ output: string; exitCode: number | null }> {
     return this.guard(async () => {
       const clip = new Clip();
-      const exitCode = await (await this.channel(user)).job(job, clip.write);
+      const exitCode = await (await this.channel(user)).job(job, clip.write).catch(async (error: unknown) => {
+        if (isRoot(user)) throw error;
+        await this.dropChannel(user);
+        throw this.blame(`The container could not keep a shell running as the user ${user}.`);
+      });
       await this.checkDisk(clip.text());
       return { output: clip.text(), exitCode };
     });
@@ -176,7 +189,7 @@ export class Container {
     });
     const streams = { stream: true, hijack: true, stdin: true, stdout: true, stderr: true };
     const socket = this.keep((await this.api.attach(streams)) as Duplex);
-    this.channels.set('', Promise.resolve(new Channel(this.docker, socket)));
+    this.channels.set('', Promise.resolve(new Channel(socket)));
     await this.api.start();
   }
 

@@ -1,5 +1,7 @@
 export type Sink = (bytes: Buffer) => void;
 
+const HEADER_BYTES = 8;
+
 /** Takes one reply of the supervisor from a stream: output, then the nonce, then three fields that end in NUL. */
 export class ReplyReader {
   private held: Buffer = Buffer.alloc(0);
@@ -30,4 +32,28 @@ export class ReplyReader {
     }
     return { fields, rest: this.held.subarray(start) };
   }
+}
+
+/**
+ * Splits the engine's stream into stdout and stderr. Dockerode's own `demuxStream` recurses once a frame, so a program
+ * that prints a byte at a time could overflow the worker's stack.
+ */
+export function demultiplex(stdout: Sink, stderr: Sink): Sink {
+  let header = Buffer.alloc(0);
+  let left = 0;
+  let sink = stdout;
+  return (bytes) => {
+    for (let at = 0; at < bytes.length;) {
+      const part = bytes.subarray(at, at + (left || HEADER_BYTES - header.length));
+      at += part.length;
+      if (left > 0) {
+        left -= part.length;
+        sink(part);
+      } else if ((header = Buffer.concat([header, part])).length === HEADER_BYTES) {
+        sink = header[0] === 1 ? stdout : stderr;
+        left = header.readUInt32BE(4);
+        header = Buffer.alloc(0);
+      }
+    }
+  };
 }

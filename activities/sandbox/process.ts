@@ -3,6 +3,7 @@ import { PassThrough } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Container } from './container';
 import { answered } from './engine';
+import { demultiplex } from './frames';
 import type { SandboxProcess } from './sandbox';
 
 /** Starts a program beside the supervisor. The engine makes it the leader of a process group. */
@@ -21,7 +22,13 @@ export async function spawn(
     }),
   );
   const [stdout, stderr] = [new PassThrough(), new PassThrough()];
-  container.docker.modem.demuxStream(socket, stdout, stderr);
+  socket.on(
+    'data',
+    demultiplex(
+      (bytes) => stdout.write(bytes),
+      (bytes) => stderr.write(bytes),
+    ),
+  );
   let running = true;
   const exited = container.guard(async () => {
     await new Promise((resolve) => socket.once('end', resolve).once('close', resolve));

@@ -23,7 +23,21 @@ _await() {
   IFS= read -r -d '' -t 30 -u "$1" _status && _outcome=done
 }
 
+# Bash gives up when it cannot fork. So after a fork bomb, every other process is killed first.
+_make_room() {
+  local folder now most
+  for folder in /sys/fs/cgroup{,/pids}; do
+    read -r now <"$folder/pids.current" && read -r most <"$folder/pids.max" && [[ $most != max ]] || continue
+    ((now + 64 > most)) || continue
+    kill -KILL -1
+    for _ in {1..100}; do
+      read -r now <"$folder/pids.current" && ((now * 2 > most)) && read -r -t 0.1 -u 7 _
+    done
+  done
+}
+
 _start_shell() {
+  _make_room
   set -m
   coproc _shell {
     (echo "$BASHPID"; exec bash 61>&3 62>&1 >/dev/null 3>&- 4>&- 5>&- 6<&- 7>&-)
@@ -37,7 +51,8 @@ _start_shell() {
   echo '. /dev/shm/.shell; builtin cd -- "$PWD"' >&5
 }
 
-# Kills the shell and what its last command started. What earlier commands left running is spared.
+# Kills the shell and what its last command started. What earlier commands left running is spared, and so is the
+# group's leader: were it to die while the group is stopped, the kernel would hang up on them all.
 _stop_command() {
   local -A parent=() group=()
   local path line pid up
@@ -50,8 +65,7 @@ _stop_command() {
   for pid in "${!parent[@]}"; do
     up=$pid
     while [[ ${parent[$up]:-0} -gt 1 && $_before != *"/proc/$up "* ]]; do up=${parent[$up]}; done
-    if [[ $up == "$_group" || $up == "$_pid" ]]; then kill -KILL "$pid"
-    elif [[ ${group[$up]} == "$_group" && $_before != *"/proc/$up "* ]]; then kill -KILL "$pid"; fi
+    if [[ $up == "$_pid" || (${group[$up]} == "$_group" && $_before != *"/proc/$up "*) ]]; then kill -KILL "$pid"; fi
   done
   kill -CONT -- "-$_group"
 }
@@ -71,6 +85,7 @@ _command() {
 }
 
 _job() {
+  _make_room
   set -m
   {
     [[ $_kind == feed ]] || exec </dev/null

@@ -119,12 +119,14 @@ export class TaskContainer implements Sandbox {
       arm.filter(({ path }) => !kept.has(path)),
       this.copies,
     );
-    const afresh = '[[ -d /logs ]] || rm -f /logs; rm -rf /logs/verifier && mkdir -p -m 777 /logs/verifier &&';
+    const afresh = `[[ -d /logs ]] || rm -f /logs
+      rm -rf /logs/verifier && mkdir -p -m 777 /logs/verifier ${quote(this.workdir)} &&`;
     await this.install(scoring, 'test.sh', task.skill, afresh);
     const exports = this.parts.resolve(scoring.variables).map((pair) => `export ${quote(pair)}; `);
-    const folder = quote(this.workdir);
-    const { output, exitCode } = await this.container.job(scoring.user ?? this.parts.image.user, {
-      script: `${exports.join('')}[[ -d ${folder} ]] || mkdir -p ${folder}; cd ${folder}; ${launch(`${scoring.folder}/test.sh`)}`,
+    const user = scoring.user ?? this.parts.image.user;
+    this.container.closeChannel(user);
+    const { output, exitCode } = await this.container.job(user, {
+      script: `${exports.join('')}cd ${quote(this.workdir)}; ${launch(`${scoring.folder}/test.sh`)}`,
       seconds: scoring.seconds,
     });
     const collected = (await this.container.step('give the reward', COLLECT)).toString();

@@ -4,7 +4,7 @@ import { FORMAT } from '../../config/records/format';
 import type { Verdict } from '../../config/records/rollout';
 import { taskCheck, type Pair, type Task, type TaskCheck } from '../../config/records/task';
 import { withheld } from '../sandbox/access';
-import { Wrecked, type CommandResult, type Sandbox, type Sandboxes, type VerifierRun } from '../sandbox/sandbox';
+import { Wrecked, type CommandResult, type Sandboxes, type VerifierRun } from '../sandbox/sandbox';
 import { SharedWork } from '../sandbox/shared';
 import { sha256, type Blobs } from '../store/blobs';
 import { Records } from '../store/records';
@@ -45,7 +45,7 @@ async function runSolved(
   signal: AbortSignal,
 ): Promise<{ solving: CommandResult; run: VerifierRun }> {
   await using sandbox = await sandboxes.open({ task, skill: task.skill, settings }, signal);
-  const solving = await (sandbox as Sandbox & { solve(): Promise<CommandResult> }).solve();
+  const solving = await sandbox.solve();
   return { solving, run: await sandbox.verify() };
 }
 

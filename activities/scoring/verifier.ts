@@ -71,7 +71,10 @@ export function verdictOf({ output, timedOut, files }: VerifierRun, { reports }:
   if (typeof score === 'string') return invalid(score);
   if (score === 0 && !checks?.length) {
     const sign = TESTS_RAN.test(output) ? undefined : FAILED_INSTALL.exec(output)?.[0];
-    if (sign) return invalid(`The verifier's tests never ran: an install failed ("${sign}"). It may need a network.`);
+    if (sign)
+      return invalid(
+        `The verifier's tests never ran: an install failed ("${sign}"). Give it a network, or put its packages in the image.`,
+      );
     if (reports && !checks) return invalid("The verifier's tests never ran: it wrote 0 and no test report.");
   }
   return { score, problem: null, output, checks: checks ?? [] };
