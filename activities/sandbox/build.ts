@@ -1,10 +1,7 @@
 import type { Readable } from 'node:stream';
-import { createInterface } from 'node:readline';
 import { stripVTControlCharacters } from 'node:util';
 import dockerignore from '@balena/dockerignore';
 import type Docker from 'dockerode';
-import { parseBuildKitLine } from 'dockerode/lib/buildkit';
-import { z } from 'zod';
 import { Fault, messageOf } from '../../config/faults';
 import type { Hash } from '../../config/records/format';
 import type { Blobs } from '../store/blobs';
@@ -24,11 +21,14 @@ const PACKAGES_DOWN =
 const BUILDER_NOTE = /^( ---> |Removing intermediate container )/;
 const DOCOPS_BASE = /harbor-(claude-code|codex)-base:[\w.-]+/;
 
-const progress = z.object({
-  stream: z.string().optional(),
-  error: z.string().optional(),
-  logs: z.array(z.object({ msg: z.string() })).default([]),
-});
+/** Dockerode's typings lack this method, which reads BuildKit's progress too. */
+interface Follower {
+  followProgress(
+    stream: Readable,
+    finished: (error: Error | null) => void,
+    progress: (event: { stream?: string; error?: string }) => void,
+  ): void;
+}
 
 /** A registry could not be reached. Unlike the engine's own outage, this may be all that there will ever be. */
 export class Unreachable extends Fault {
@@ -64,20 +64,26 @@ export function imageFault(error: string, log: string): Fault {
 }
 
 /** An engine answers 200 and reports a failure inside the stream. */
-async function follow({ seconds, signal }: ImageJob, start: (stop: AbortSignal) => Promise<unknown>): Promise<void> {
+async function follow(
+  { docker, seconds, signal }: ImageJob,
+  buildKit: boolean,
+  start: (stop: AbortSignal) => Promise<unknown>,
+): Promise<void> {
   const late = AbortSignal.timeout(Math.ceil(seconds * 1000));
   const stop = AbortSignal.any([signal, late]);
   let log = new Clip(8000);
   try {
     const stream = (await start(stop)) as Readable;
-    for await (const line of createInterface({ input: stream, signal: stop })) {
-      if (!line.trim()) continue;
-      const event = progress.parse(parseBuildKitLine(line).raw);
-      if (event.error) throw imageFault(event.error, log.text());
-      if (/^Step \d+\/\d+ :/.test(event.stream ?? '')) log = new Clip(8000);
-      if (event.stream && !BUILDER_NOTE.test(event.stream)) log.write(Buffer.from(event.stream));
-      for (const { msg } of event.logs) log.write(Buffer.from(msg, 'base64'));
-    }
+    await new Promise<void>((resolve, reject) => {
+      const finished = (error: Error | null): void => (error ? reject(error) : resolve());
+      (docker as unknown as Follower).followProgress(stream, finished, ({ stream: text, error }) => {
+        if (error) reject(imageFault(error, log.text()));
+        if (!text || BUILDER_NOTE.test(text)) return;
+        if (/^Step \d+\/\d+ :/.test(text)) log = new Clip(8000);
+        // Dockerode leaves what BuildKit's steps print in base64.
+        log.write(Buffer.from(text, buildKit && /^[\w+/]+=*\n$/.test(text) ? 'base64' : 'utf8'));
+      });
+    });
     stop.throwIfAborted();
   } catch (error) {
     signal.throwIfAborted();
@@ -88,7 +94,7 @@ async function follow({ seconds, signal }: ImageJob, start: (stop: AbortSignal) 
 
 export function pullImage(job: ImageJob, name: string): Promise<void> {
   const { docker, platform } = job;
-  return follow(job, (abortSignal) => docker.pull(name, { abortSignal, ...(platform && { platform }) }));
+  return follow(job, false, (abortSignal) => docker.pull(name, { abortSignal, ...(platform && { platform }) }));
 }
 
 export async function buildImage(
@@ -112,12 +118,13 @@ export async function buildImage(
     ...tree.filter(({ path }) => path !== 'Dockerfile' && !ignored.ignores(path)),
     ...[{ path: 'Dockerfile', text: dockerfile }, ...files].map((file) => ({ type: 'text' as const, ...file })),
   ];
-  await follow(job, (abortSignal) =>
+  const buildKit = NEEDS_BUILDKIT.test(dockerfile);
+  await follow(job, buildKit, (abortSignal) =>
     job.docker.buildImage(archive(blobs, entries), {
       t: tag,
       forcerm: true,
       abortSignal,
-      version: NEEDS_BUILDKIT.test(dockerfile) ? '2' : '1',
+      version: buildKit ? '2' : '1',
       ...(job.platform && { platform: job.platform }),
       ...(!bridge && { networkmode: 'host' }),
     }),
