@@ -29,9 +29,12 @@ export async function* zipMembers(zip: Buffer, wanted: RegExp): AsyncGenerator<M
 /** What can be read of a zip or gzip file. A tar file inside is left whole: its text lies in it as it is. */
 export async function* unpack(path: string, content: Buffer): AsyncGenerator<Member> {
   try {
-    if (/\.zip$/i.test(path)) return yield* zipMembers(content, /[^/]$/);
-    const inside = await promisify(gunzip)(content, { maxOutputLength: MAX_UNPACKED_BYTES });
-    yield { path: path.replace(/\.t?gz$/i, ''), content: inside };
+    if (/\.zip$/i.test(path)) {
+      yield* zipMembers(content, /[^/]$/);
+    } else {
+      const inside = await promisify(gunzip)(content, { maxOutputLength: MAX_UNPACKED_BYTES });
+      yield { path: path.replace(/\.t?gz$/i, ''), content: inside };
+    }
   } catch {
     // Tasks hold damaged archives on purpose. What lies past the damage is closed to the agent too.
   }

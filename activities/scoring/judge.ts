@@ -62,6 +62,8 @@ function rubricSection({ context, items }: Rubric): string {
     '# Your reply',
     'Fill in this form, and write nothing else. After "Reason:" say in one sentence what the work shows. After "Points:" put one number.',
     ...items.map(({ maxScore }, at) => `ITEM ${at + 1}\nReason: <one sentence>\nPoints: <0 to ${maxScore}>`),
+    // With no worked example: a small model would copy its points.
+    'Now mark the work. Start your reply with the line "ITEM 1".',
   ].join('\n\n');
 }
 
