@@ -1,12 +1,10 @@
-import type { AgentName } from '../../config/campaign';
+import type { AgentName, ToolsetName } from '../../config/campaign';
 import type { Agent, Toolset } from './agent';
 import { builtin } from './builtin/agent';
 import { nativeCalls, textCalls } from './builtin/conventions';
 import { claudeCode } from './claude-code';
 import { openhands } from './openhands/program';
 import { outsideAgent, type AgentDependencies } from './outside/agent';
-
-export type ToolsetName = AgentName | 'builtin-text';
 
 const programs = { 'claude-code': claudeCode, openhands };
 

@@ -18,8 +18,10 @@ async function attempt(call: ToolCall, sandbox: Sandbox, seconds: number): Promi
   }
 }
 
-const status = ({ exitCode, failed }: Outcome): string =>
-  exitCode === null ? (failed ? 'a failure' : 'success') : `exit code ${exitCode}`;
+const status = ({ wrecked, exitCode, failed }: Outcome): string => {
+  if (wrecked) return 'a wrecked container';
+  return exitCode === null ? (failed ? 'a failure' : 'success') : `exit code ${exitCode}`;
+};
 
 /** Runs a rollout's calls, new or recorded, against its time limit. */
 export class Commands {
@@ -58,7 +60,8 @@ export class Commands {
 
   /** A finished rollout is given up only for work that it had done and that is now lost. */
   private diverged(recorded: Outcome, again: Outcome): boolean {
-    if (again.wrecked && !recorded.wrecked) return true;
+    // A wreck that does not come again was not the command's doing.
+    if (again.wrecked !== recorded.wrecked) return true;
     return this.finished ? again.failed && !recorded.failed : status(again) !== status(recorded);
   }
 

@@ -3,6 +3,16 @@
 import gc
 import os
 import sys
+from concurrent.futures import ThreadPoolExecutor
+
+
+def fail(kind, error, _traceback):
+    # Shutting down in order would bury the cause under the SDK's errors in its destructors.
+    print(f"{kind.__name__}: {error}"[:400], file=sys.stderr, flush=True)
+    os._exit(1)
+
+
+sys.excepthook = fail
 
 # The task's variables are for the model's commands. The SDK would read them as its own settings: DEBUG, proxies, tracing.
 task_variables = dict(os.environ)
@@ -10,6 +20,7 @@ os.environ.clear()
 os.environ.update(
     PATH=task_variables.get("PATH", os.defpath),
     HOME=job["scratch"],
+    TMPDIR=job["scratch"],
     ALLOW_SHORT_CONTEXT_WINDOWS="true",
     LITELLM_LOCAL_MODEL_COST_MAP="True",
     LITELLM_MODE="PRODUCTION",
@@ -22,10 +33,22 @@ os.chdir(job["scratch"])
 
 # Imports make millions of objects that all stay. Looking among them for garbage only slows the start.
 gc.disable()
+
+# These define a thousand models that are never used here, and building them is much of the start. Each is built on first use.
+from pydantic._internal._config import config_defaults
+
+config_defaults["defer_build"] = True
+import acp
+import fastmcp
+import litellm
+
+config_defaults["defer_build"] = False
+
 from openhands.sdk import LLM, Agent, Conversation, Tool
+from openhands.sdk.tool import ToolExecutor
 from openhands.tools.file_editor import FileEditorTool
 from openhands.tools.task_tracker import TaskTrackerTool
-from openhands.tools.terminal import TerminalTool
+from openhands.tools.terminal import TerminalTool, impl
 from openhands.tools.terminal.terminal import subprocess_terminal
 
 gc.freeze()
@@ -33,6 +56,17 @@ gc.enable()
 
 subprocess_terminal.sanitized_env = lambda: dict(task_variables)
 LLM.uses_responses_api = lambda self: False
+
+# A shell takes a second to settle, which the first model call hides. It is never tmux, which only some images have.
+shell = ThreadPoolExecutor().submit(impl.TerminalExecutor, working_dir=workdir, terminal_type="subprocess")
+
+
+class Terminal(ToolExecutor):
+    def __call__(self, action, conversation=None):
+        return shell.result()(action, conversation)
+
+
+impl.TerminalExecutor = lambda **_: Terminal()
 
 llm = LLM(
     usage_id="executor",
@@ -42,12 +76,7 @@ llm = LLM(
     api_key="relayed",
     num_retries=0,
 )
-tools = [
-    # Not tmux, which only some images have.
-    Tool(name=TerminalTool.name, params={"terminal_type": "subprocess"}),
-    Tool(name=FileEditorTool.name),
-    Tool(name=TaskTrackerTool.name),
-]
+tools = [Tool(name=tool.name) for tool in (TerminalTool, FileEditorTool, TaskTrackerTool)]
 conversation = Conversation(
     Agent(llm=llm, tools=tools), workspace=workdir, visualizer=None, max_iteration_per_run=sys.maxsize
 )

@@ -51,7 +51,7 @@ export interface ResponsePart {
   done: boolean;
 }
 
-const script = readFileSync(join(__dirname, 'listener.mjs'), 'utf8');
+const script = `data:text/javascript;base64,${readFileSync(join(__dirname, 'listener.mjs'), 'base64')}`;
 const STOP_MS = 5000;
 
 /** An outside agent's process in a container, and the requests that it makes. listener.mjs is the other end. */
@@ -90,9 +90,9 @@ export class Relay implements AsyncDisposable {
   static async start(sandbox: Sandbox, launch: Launch, onRequest: (request: RelayedRequest) => void): Promise<Relay> {
     // Bun would otherwise read the task's own .env and bunfig.toml.
     const bun = [`${folderOf(relayRuntime)}/bin/bun`, '--no-env-file', '--no-install', '--config=/dev/null'];
-    // In base64, so that no word of the script is matched by a model's `pkill -f`.
-    const source = `import("data:text/javascript;base64,${Buffer.from(script).toString('base64')}")`;
-    const relay = new Relay(await sandbox.spawn([...bun, '--eval', source], {}), onRequest);
+    // The script is no argument, so that it stays out of what a model's `ps` shows and its `pkill -f` matches.
+    const argv = [...bun, '--eval', 'import(process.env.SKILLFIT_RELAY)'];
+    const relay = new Relay(await sandbox.spawn(argv, { SKILLFIT_RELAY: script }), onRequest);
     relay.send({ type: 'start', ...launch, placeholders });
     return relay;
   }
@@ -101,7 +101,7 @@ export class Relay implements AsyncDisposable {
     this.send({ type: 'respond', id, ...part });
   }
 
-  /** Asks first, so that the agent ends the commands that it started. */
+  /** Asks first, so that the relay ends the running command and removes its folder. */
   async [Symbol.asyncDispose](): Promise<void> {
     this.send({ type: 'stop' });
     const late = sleep(STOP_MS, undefined, { ref: false });

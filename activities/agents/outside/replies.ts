@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { trajectory, type Trajectory } from '../../../config/records/trajectory';
 import { reply, type ModelRequest, type Reply } from '../../models/model';
 import { StartOver, type Job } from '../agent';
-import { endOfFault, outOfSteps, type End } from '../endings';
+import { endOfFault, FINISHED, outOfSteps, type End } from '../endings';
 import { completePatiently } from './patience';
 
 /** `place` tells apart the conversations of an agent and its subagents, which may interleave otherwise in a replay. */
@@ -45,12 +45,12 @@ function live(job: Job): Replies {
 
 function replayed(job: Job, lines: z.infer<typeof replyLine>[], first: Run, acting: string[]): Replies {
   const unused = lines.map((line, index) => ({ ...line, number: index + 1 }));
-  const { ending, reason, steps } = first.trajectory;
+  const { ending, steps } = first.trajectory;
   return {
     next(place) {
       const at = unused.findIndex((line) => line.place === place);
       const [stored] = at < 0 ? [] : unused.splice(at, 1);
-      return Promise.resolve(stored ?? { ending, reason });
+      return Promise.resolve(stored ?? FINISHED);
     },
     // Only the command that time cut short is cut short again. The others get room to finish on a slower machine.
     msLeft: (spentMs) =>
@@ -62,6 +62,9 @@ function replayed(job: Job, lines: z.infer<typeof replyLine>[], first: Run, acti
       );
       if (unused.length > 0) {
         throw new StartOver(`The replay ended after ${again.steps.length} of the rollout's ${steps.length} steps.`);
+      }
+      if ((ending === 'wrecked') !== (again.ending === 'wrecked')) {
+        throw new StartOver('The agent was killed in only one of the rollout and its replay.');
       }
       if (lost >= 0) throw new StartOver(`Step ${lost + 1} failed when replayed, and had succeeded at first.`);
       return Promise.resolve(first.trajectory);
