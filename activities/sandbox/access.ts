@@ -1,3 +1,4 @@
+import { homedir } from 'node:os';
 import { posix } from 'node:path';
 import type { SandboxSettings } from '../../config/campaign';
 import type { Variables } from '../../config/environment';
@@ -20,10 +21,23 @@ export function resolveVariables(
 
 type HostMount = Task['environment']['host']['mounts'][number];
 
+/** No other host variable is read: its value could reach a task, or a record, as part of a path. */
+function hostPath(written: string): string {
+  return written
+    .replace(/^(~|\$HOME|\$\{HOME(:?-[^}]*)?\})(?=\/|$)/, () => homedir())
+    .replace(/\$\{\w+:?-([^}]*)\}/g, '$1');
+}
+
+function isGranted({ source }: HostMount, { passMounts }: SandboxSettings): boolean {
+  const folder = (path: string): string => posix.join(hostPath(path), '/');
+  return passMounts.some((named) => folder(source).startsWith(folder(named)));
+}
+
 /** The folders that the task asks for which are, or lie under, one that the campaign names. */
-export function grantedMounts({ environment }: Task, { passMounts }: SandboxSettings): HostMount[] {
-  const folder = (path: string): string => posix.join(path, '/');
-  return environment.host.mounts.filter(({ source }) => passMounts.some((it) => folder(source).startsWith(folder(it))));
+export function grantedMounts({ environment }: Task, settings: SandboxSettings): HostMount[] {
+  return environment.host.mounts
+    .filter((mount) => isGranted(mount, settings))
+    .map((mount) => ({ ...mount, source: posix.normalize(hostPath(mount.source)) }));
 }
 
 export interface Networks {
@@ -52,8 +66,7 @@ export function withheld(task: Task, settings: SandboxSettings): string[] {
     const [, name, fallback] = HOST_VARIABLE.exec(value) ?? [];
     return name && !fallback && !settings.passEnv.includes(name) ? [name] : [];
   });
-  const granted = grantedMounts(task, settings);
-  const folders = environment.host.mounts.filter((mount) => !granted.includes(mount)).map(({ source }) => source);
+  const folders = environment.host.mounts.filter((mount) => !isGranted(mount, settings)).map(({ source }) => source);
   const asks: [boolean, string][] = [
     [names.length > 0, `the host's ${[...new Set(names)].join(', ')}: name it in sandbox.passEnv (--pass-env)`],
     [folders.length > 0, `the host's folder ${folders.join(', ')}: name it in sandbox.passMounts`],

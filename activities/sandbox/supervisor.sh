@@ -3,7 +3,7 @@
 #
 # A request: a line "TOKEN KIND NONCE SECONDS BYTES", that many bytes of script, then any input for the script.
 # A reply: the script's output, NONCE, and the fields OUTCOME, STATUS and LIMITS, each ended by a NUL.
-# The agent's shell answers on stdout (3), and jobs on stderr (4). Neither learns the nonce.
+# The agent's shell answers on stdout (3), and jobs on stderr (4). No program learns the nonce.
 
 exec 3>&1 4>&2 >/dev/null 2>&1 7<> <(:)
 trap : HUP INT QUIT TERM USR1 USR2 PIPE

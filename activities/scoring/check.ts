@@ -95,11 +95,16 @@ export async function runCheck(
     check.reports = untouched.score !== null && readChecks(first.files) !== null;
     if (!task.solution) return untouched.problem ? failed(untouched.problem, first.output) : check;
 
-    const { solving, run } = await runSolved(sandboxes, task, settings, signal);
+    const beatsNothing = ({ score }: Verdict): boolean => (score ?? 0) > (untouched.score ?? 0);
+    let { solving, run } = await runSolved(sandboxes, task, settings, signal);
+    // Real solutions draw random numbers and download things, so one failure may be bad luck.
+    if (!beatsNothing(verdictOf(run, check)) && !solving.timedOut && !run.timedOut) {
+      ({ solving, run } = await runSolved(sandboxes, task, settings, signal));
+    }
     const solved = verdictOf(run, check);
     check.solved = solved.score;
     if (solved.score === null) return failed(`With its reference solution: ${solved.problem}`, run.output);
-    if (solved.score > (untouched.score ?? 0)) return check;
+    if (beatsNothing(solved)) return check;
     const problem = `Its reference solution scores ${solved.score}, no more than doing nothing.`;
     if (solving.exitCode === 0) return failed(problem, run.output);
     const ending = solving.timedOut ? 'ran out of time' : `ended with exit code ${solving.exitCode}`;

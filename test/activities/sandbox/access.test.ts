@@ -1,3 +1,4 @@
+import { homedir } from 'node:os';
 import { grantedMounts, networksOf, withheld } from '../../../activities/sandbox/access';
 import { sandboxSettings } from '../../../config/campaign';
 import { dockerFixture } from '../../support/docker';
@@ -39,4 +40,18 @@ test('only folders under a named one are mounted, and the rest is named with its
   expect(withheld(asking, settings).join('\n')).toMatch(
     /host's A_KEY: .*passEnv.*\n.*\/data-private, \/data\/..\/etc.*passMounts.*\n.*sandbox.network.*\n.*sandbox.privileged/,
   );
+});
+
+test('the home folder is the same however a task or a campaign writes it', async () => {
+  const mounts = ['${HOME}/.cloud', '~/.cloud', '$HOME/.cloud', '${HOME}/.ssh'].map((source) => ({
+    source,
+    target: '/m',
+    readOnly: true,
+  }));
+  const asking = await task({ environment: { host: { mounts, network: false, privileged: false } } });
+  const folder = `${homedir()}/.cloud`;
+  for (const named of [folder, '~/.cloud']) {
+    const granted = grantedMounts(asking, sandboxSettings.parse({ passMounts: [named] }));
+    expect(granted.map(({ source }) => source)).toEqual([folder, folder, folder]);
+  }
 });

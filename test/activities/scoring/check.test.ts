@@ -50,6 +50,17 @@ test('a solution that scores no more than doing nothing is a problem that names 
   expect(await rememberedCheck(store, await pairOf(needy), settings)).toBeUndefined();
 });
 
+test('a solution that fails once gets a second run', async () => {
+  const unlucky = await task({ test: REWARD, solution: 'false' });
+  const open = sandboxes.open.bind(sandboxes);
+  const lucky = await task({ test: REWARD, solution });
+  const runs = [unlucky, unlucky, lucky];
+  jest
+    .spyOn(sandboxes, 'open')
+    .mockImplementation((request, signal) => open({ ...request, task: runs.shift()! }, signal));
+  expect(await check(unlucky)).toMatchObject({ problem: null, untouched: 0, solved: 1 });
+});
+
 test('a verifier whose install fails is a problem, never a 0', async () => {
   const offline = await task({ test: `pytest-of-ours; echo 'No matching distribution found for pytest'; ${REWARD}` });
   expect(await check(offline)).toMatchObject({ untouched: null, problem: expect.stringMatching(/install failed/) });
