@@ -8,6 +8,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Environment } from '../../config/environment';
 import { InputError, messageOf } from '../../config/faults';
 import { obtainProgram } from './program';
+import { SERVER_VARIABLES } from './settings';
 import { folderOf, logOf, readState, stateOf, TOUCH_MS, type Greeting, type Ports } from './state';
 
 const POLL_MS = 20;
@@ -78,7 +79,7 @@ async function spawnKeeper({ home, variables }: Environment, program: string, po
       detached: true,
       stdio: ['ignore', log.fd, log.fd],
       // It outlives this command and serves others, so it gets none of this command's keys.
-      env: { PATH: variables.PATH, HOME: variables.HOME ?? home, TMPDIR: variables.TMPDIR },
+      env: { PATH: variables.PATH, HOME: variables.HOME ?? home, TMPDIR: variables.TMPDIR, ...SERVER_VARIABLES },
     },
   );
   keeper.on('error', () => undefined).unref();

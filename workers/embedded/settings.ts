@@ -8,9 +8,17 @@ const DYNAMIC_CONFIG: Record<string, boolean | number | string> = {
   // With one machine's workers, more partitions only add forwarding and idle polls.
   'matching.numTaskqueueReadPartitions': 1,
   'matching.numTaskqueueWritePartitions': 1,
+  // A worker keeps the activities that its workflows start, which saves a write and a trip through the queue for each.
+  'system.enableActivityEagerExecution': true,
   // By default no timer fires sooner than a second after it is set.
   'history.timerProcessorMaxTimeShift': '100ms',
 };
+
+/** A crash of the process loses nothing. A power cut may lose the last moments, whose results the store still has. */
+const PRAGMAS = ['journal_mode=wal', 'synchronous=normal', 'cache_size=-65536', 'wal_autocheckpoint=8000'];
+
+/** Go's collector runs less often, for some 200 MB more. */
+export const SERVER_VARIABLES = { GOGC: '400', GOMEMLIMIT: '1500MiB' };
 
 /** Only some releases have these. They keep out the user's own settings, and stop the Web UI calling its makers. */
 const WHERE_KNOWN = ['--disable-config-file', '--ui-disable-news-fetch'];
@@ -20,7 +28,7 @@ export function serverArguments(ports: Ports, help: string): string[] {
   return [
     ...['server', 'start-dev', '--log-level', 'error', ...WHERE_KNOWN.filter((flag) => help.includes(flag))],
     ...['--ip', LOOPBACK, '--port', String(ports.grpc), '--ui-port', String(ports.ui)],
-    ...['--db-filename', 'temporal.db', '--sqlite-pragma', 'journal_mode=wal', '--sqlite-pragma', 'synchronous=normal'],
+    ...['--db-filename', 'temporal.db', ...PRAGMAS.flatMap((pragma) => ['--sqlite-pragma', pragma])],
     ...Object.entries(DYNAMIC_CONFIG).flatMap(([key, value]) => [
       '--dynamic-config-value',
       `${key}=${JSON.stringify(value)}`,
