@@ -2,7 +2,9 @@
 
 import gc
 import os
+import re
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 
@@ -57,12 +59,30 @@ gc.enable()
 subprocess_terminal.sanitized_env = lambda: dict(task_variables)
 LLM.uses_responses_api = lambda self: False
 
-# A shell takes a second to settle, which the first model call hides. It is never tmux, which only some images have.
-shell = ThreadPoolExecutor().submit(impl.TerminalExecutor, working_dir=workdir, terminal_type="subprocess")
+
+def open_shell(create):
+    # Never tmux, which only some images have.
+    executor = create(working_dir=workdir, terminal_type="subprocess")
+    # The SDK gives bash one second to start. On a busy machine a late prompt would pass for the end of the first command.
+    terminal = executor.session.terminal
+    terminal.send_keys("echo settled-$((1+1))")
+    deadline = time.monotonic() + 120
+    while not re.search(r"settled-2.*###PS1END###", terminal.read_screen(), re.DOTALL):
+        if time.monotonic() > deadline:
+            fail(TimeoutError, "bash did not start", None)
+    terminal.clear_screen()
+    return executor
+
+
+# The first model call hides the shell's start.
+shell = ThreadPoolExecutor().submit(open_shell, impl.TerminalExecutor)
 
 
 class Terminal(ToolExecutor):
     def __call__(self, action, conversation=None):
+        # The SDK would show the model this failure as a tool's error, and go on.
+        if error := shell.exception():
+            fail(type(error), error, None)
         return shell.result()(action, conversation)
 
 

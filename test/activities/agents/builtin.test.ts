@@ -1,6 +1,7 @@
 import { toolsetNamed } from '../../../activities/agents';
 import { StartOver } from '../../../activities/agents/agent';
 import { MAX_IDLE_REPLIES } from '../../../activities/agents/endings';
+import { Wrecked, type Sandbox } from '../../../activities/sandbox/sandbox';
 import type { Answer, Api } from '../../support/endpoint';
 import { bash, stepOf } from '../../support/learner';
 import { call, inTurn, OVERFLOW, rollout, SKILLS } from './rig';
@@ -112,7 +113,6 @@ test.each<[string, Answer]>([
   ['time', bash('sleep 100')],
   ['context', OVERFLOW],
   ['refused', { text: 'No.', finish: 'refusal' }],
-  ['wrecked', bash('rm -rf /bin /usr; exit')],
 ])('ends as %s, and replays that with no model call', async (ending, answer) => {
   await using run = await rollout(
     'builtin',
@@ -125,7 +125,17 @@ test.each<[string, Answer]>([
   await run.endpoint.stop();
   const again = await run.attempt(job);
   expect(again.trajectory).toEqual(first.trajectory);
-  if (ending !== 'wrecked') expect(await again.shell('cat log')).toBe('one');
+  expect(await again.shell('cat log')).toBe('one');
+});
+
+test('a wrecked container ends the rollout, unless a replay shows that the command does not wreck it', async () => {
+  const sandbox = { workdir: '/app', run: () => Promise.reject(new Wrecked('Out of memory.')) } as unknown as Sandbox;
+  await using run = await rollout('builtin', inTurn(bash('true')));
+  const first = await run.attempt({ sandbox });
+  expect(first).toMatchObject({ ending: 'wrecked', reason: 'Out of memory.' });
+  expect((await run.attempt({ sandbox })).trajectory).toEqual(first.trajectory);
+  await expect(run.attempt()).rejects.toThrow(StartOver);
+  expect(run.endpoint.requests).toHaveLength(1);
 });
 
 describe('after an outage', () => {

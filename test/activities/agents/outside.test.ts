@@ -17,6 +17,7 @@ const SEARCH = `grep -rlsa '${CANARY.slice(0, 9)}''${CANARY.slice(9)}' /proc/[0-
 const withoutDescriptions = (value: unknown) =>
   JSON.parse(JSON.stringify(value, (key, inner) => (key === 'description' ? undefined : inner)));
 
+jest.setTimeout(300_000);
 beforeAll(() => Promise.all(NAMES.map(install)), INSTALL_MS);
 
 describe.each(NAMES.flatMap((name) => (['openai', 'anthropic'] as Api[]).map((api) => ({ name, api }))))(
@@ -153,7 +154,7 @@ describe('Claude Code', () => {
     const job = { limits: { steps: 5, seconds: 2 } };
     const first = await run.attempt(job);
     expect(first).toMatchObject({ ending: 'time', calls: [{ failed: true, exitCode: null }] });
-    expect(await first.shell('grep -la "^sleep.77" /proc/[0-9]*/cmdline | wc -l')).toBe('0');
+    expect(await first.shell('grep -lsa "^sleep.77" /proc/[0-9]*/cmdline | wc -l')).toBe('0');
     expect((await run.attempt(job)).trajectory).toEqual(first.trajectory);
     expect(run.endpoint.requests).toHaveLength(1);
   });
