@@ -1,4 +1,3 @@
-import { tiers, type Tier } from '../../config/model';
 import { failureModes, type FailureMode, type Rollout } from '../../config/records/rollout';
 import { compare, pairUp, type Comparison, type Paired } from './comparison';
 import { runnable, type CampaignData } from './data';
@@ -9,18 +8,13 @@ import type { Failures } from './labels';
 import { noiseFloor, type Noise } from './noise';
 import { checkCount, gateCounts, predecessors, type CheckCount, type GateCount } from './revisions';
 import { effortOf, type Effort } from './spending';
+import { tierViews, type TierViews } from './tiers';
 
 /** One question in one round. A null executor or benchmark stands for all of them. */
 export interface Contrast extends Question, Comparison {
   round: number;
   executor: string | null;
   benchmark: string | null;
-}
-
-/** With and without the skill, for one executor or (with a null executor) a whole tier. */
-export interface TierGain extends Comparison {
-  tier: Tier | null;
-  executor: string | null;
 }
 
 /** The result of an `evaluate`, `adapt` or `evolve` experiment. */
@@ -38,7 +32,7 @@ export interface StudyResult {
   /** Round 0 of `evolve`, which has nothing to be compared with: each baseline is paired with itself. */
   start: (Comparison & { executor: string | null })[];
   /** `evaluate` only. */
-  tiers: Partial<Record<'pairs' | 'benchmarks', TierGain[]>>;
+  tiers: TierViews;
   /** The last round, over the pairs that carry each label: the gaps between arms, or with one arm its gain. */
   byLabel: (Question & Comparison & { label: FailureMode })[];
   noise: Noise[];
@@ -99,7 +93,7 @@ export function studyResult(data: CampaignData, study: Study, failures: Failures
     gains: design.gains.flatMap(contrasts),
     gaps: design.gaps.flatMap(contrasts),
     start: start.map(([executor, cells]) => ({ executor, ...compare(cells) })),
-    tiers: kind === 'evaluate' ? tierViews(data, executors, cellsOf(design.gains[0], 0)) : {},
+    tiers: kind === 'evaluate' ? tierViews(data.plan.campaign, executors, cellsOf(design.gains[0], 0)) : {},
     byLabel: labelsApply ? (design.gaps.length > 0 ? design.gaps : design.gains).flatMap(labelled) : [],
     noise: noiseFloor(onSide(rollouts, BASELINE), kind === 'evolve' ? 'round' : 'repeat'),
     gate: gateOf(data, study, sides),
@@ -118,22 +112,6 @@ function split(cells: Paired[], by: 'executor' | 'benchmark', names: string[]): 
     [null, cells],
     ...(names.length > 1 ? names : []).map((name): [string, Paired[]] => [name, groups.get(name) ?? []]),
   ];
-}
-
-function tierViews({ plan }: CampaignData, executors: string[], cells: Paired[]): StudyResult['tiers'] {
-  const view = (own: Paired[], weight: 'pairs' | 'benchmarks'): TierGain[] =>
-    [...tiers, null].flatMap((tier) => {
-      const members = executors.filter((name) => (plan.campaign.models[name]?.tier ?? null) === tier);
-      const gain = (names: string[]): Comparison =>
-        compare(
-          own.filter(({ executor }) => names.includes(executor)),
-          weight,
-        );
-      const each = members.map((executor): TierGain => ({ tier, executor, ...gain([executor]) }));
-      return tier !== null && members.length > 1 ? [...each, { tier, executor: null, ...gain(members) }] : each;
-    });
-  const several = cells.some(({ benchmark }) => benchmark !== cells[0]?.benchmark);
-  return { pairs: view(cells, 'pairs'), ...(several && { benchmarks: view(cells, 'benchmarks') }) };
 }
 
 function gateOf({ rewrites }: CampaignData, { name }: Study, sides: Side[]): GateCount[] {

@@ -1,4 +1,5 @@
 import type { Spend } from '../../config/records/format';
+import type { Call } from '../../config/records/trajectory';
 import type { Comparison } from './comparison';
 import type { Side } from './design';
 import type { Interval } from './interval';
@@ -73,4 +74,15 @@ export function neededText(need: Needed, has: { tasks: number; repeats: number }
   return need.repeats === null
     ? `${tasks}; more ${repeat}s alone would not do.`
     : `${tasks}, or at least ${counted(Math.max(need.repeats, has.repeats + 1), repeat)} in place of ${has.repeats}.`;
+}
+
+/** A tool call's arguments as a person would read them: a lone one bare, and text with its own line breaks. */
+export function argumentsText(call: Call): string {
+  const entries = Object.entries(call.arguments);
+  const textOf = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value));
+  return entries.map(([name, value]) => (entries.length > 1 ? `${name}: ` : '') + textOf(value)).join('\n');
+}
+
+export function callOutcome({ failed, exitCode }: Call): string {
+  return failed ? `failed${exitCode ? `, exit ${exitCode}` : ''}` : '';
 }

@@ -1,13 +1,46 @@
-import { render } from 'preact';
-import type { Content } from '../content';
+import { render, type VNode } from 'preact';
+import { useEffect, useRef } from 'preact/hooks';
+import { CaseView } from './case';
+import { content } from './content';
+import { Findings } from './findings';
+import { Grid } from './grid';
+import { href, useRoute } from './route';
 import './style.css';
 
-const { campaigns } = JSON.parse(document.getElementById('content')!.textContent) as Content;
-const verdicts = campaigns.flatMap(({ experiments }) =>
-  experiments.map((one) => (one.kind === 'fit' ? one : one.verdict)),
-);
+const title = content.campaigns.map(({ id }) => id).join(', ');
 
-render(
-  verdicts.map(({ sentence }) => <p>{sentence}</p>),
-  document.getElementById('report')!,
-);
+function Report(): VNode {
+  const route = useRoute();
+  const main = useRef<HTMLElement>(null);
+  useEffect(() => {
+    scrollTo(0, 0);
+    if (route.view) main.current?.focus({ preventScroll: true });
+  }, [route.view, route.case]);
+  return (
+    <>
+      <header class="bar">
+        <span>skillfit report</span>
+        <nav aria-label="Views">
+          <a href="#" aria-current={route.view ? undefined : 'page'}>
+            Findings
+          </a>
+          <a href={href({ view: 'pairs' })} aria-current={route.view === 'pairs' ? 'page' : undefined}>
+            Pairs
+          </a>
+        </nav>
+      </header>
+      <main ref={main} tabIndex={-1} class={route.view ? 'wide' : ''}>
+        {route.view === 'pairs' ? (
+          <Grid route={route} />
+        ) : route.view === 'case' ? (
+          <CaseView route={route} />
+        ) : (
+          <Findings title={title} />
+        )}
+      </main>
+    </>
+  );
+}
+
+document.title = `${title} · skillfit report`;
+render(<Report />, document.getElementById('report')!);
