@@ -28,15 +28,16 @@ export async function adapt(work: Work, request: RewriteRequest): Promise<string
   const id = rewriteId(place);
   if (await records.proposals.get(id)) return id;
   const general = place.task === null;
+  const model = await work.journaledModel(place.rewriter, id);
+  const contextWindow = await work.dependencies.endpoints.contextWindow(model.spec);
   try {
     const proposed = await propose(
       {
         blobs,
-        model: await work.journaledModel(place.rewriter, id),
+        model: { ...model, spec: { ...model.spec, contextWindow } },
         system: (await blobs.read(plan.prompts[place.arm] ?? '')).toString(),
         toolset: toolsetNamed(place.tools),
         cases: await casesOf(work.running, request),
-        mode: general ? 'strict' : plan.campaign.gate,
         skill,
         general,
       },

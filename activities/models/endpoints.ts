@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import { LRUCache } from 'lru-cache';
 import type { Environment } from '../../config/environment';
 import type { ModelSpec } from '../../config/model';
 import { rootOf } from './api';
@@ -10,22 +11,18 @@ import { Throttle } from './throttle';
 import { TIMING, type Timing } from './timing';
 import { Transport } from './transport';
 
-export interface Windows {
-  /** The model's `contextWindow`, or else what its server says, if it does. */
-  contextWindow(spec: ModelSpec, signal: AbortSignal): Promise<number | undefined>;
-}
+/** Long enough for a command and its worker to share one probe, and short enough for a later campaign to get its own. */
+const PROBE_KEPT_MS = 60_000;
 
-export function createEndpoints(
-  { variables }: Pick<Environment, 'variables'>,
-  waits: Partial<Timing> = {},
-): Endpoints & Windows {
+export function createEndpoints({ variables }: Pick<Environment, 'variables'>, waits: Partial<Timing> = {}): Endpoints {
   const timing = { ...TIMING, ...waits };
   const transport = new Transport(variables, timing);
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
   const throttles = new Map<string, Throttle>();
   const lines = new Map<string, Line>();
-  const probed = new Map<Line, { tools: boolean }>();
+  const probed = new LRUCache<Line, { tools: boolean }>({ max: 1000, ttl: PROBE_KEPT_MS });
+  const windows = new Map<Line, Promise<number | undefined>>();
 
   // Campaigns share a model's slots. They share its faults only where their settings could not be the cause.
   function lineFor(spec: ModelSpec): Line {
@@ -47,7 +44,13 @@ export function createEndpoints(
       if (passed && (passed.tools || !tools)) return;
       if (await probe(name, line, tools, signal)) probed.set(line, { tools });
     },
-    contextWindow: async (spec, signal) => spec.contextWindow ?? lineFor(spec).window(signal),
+    async contextWindow(spec) {
+      if (spec.contextWindow !== undefined) return spec.contextWindow;
+      const line = lineFor(spec);
+      // Asked once, so that every arm's evidence is cut to the same length.
+      if (!windows.has(line)) windows.set(line, line.window(closing.signal));
+      return windows.get(line);
+    },
     async close() {
       closing.abort();
       await transport.close();

@@ -84,8 +84,10 @@ export interface Endpoints {
   model(spec: ModelSpec, oversight?: Oversight): Model;
   /**
    * Throws an `InputError`, within seconds, for what can be known at the start: a missing or refused key, a dead
-   * endpoint, an unknown model and, with `tools`, a server that cannot parse tool calls. A pass is remembered.
+   * endpoint, an unknown model and, with `tools`, a server that cannot parse tool calls. A pass is remembered for a minute.
    */
   probe(name: string, spec: ModelSpec, needs: { tools: boolean }, signal: AbortSignal): Promise<void>;
+  /** The model's `contextWindow`, or else what its server says, if it does. */
+  contextWindow(spec: ModelSpec): Promise<number | undefined>;
   close(): Promise<void>;
 }

@@ -109,7 +109,8 @@ function modelChanges(name: string, before: ModelSpec | undefined, after: ModelS
   if (!before || !after) return [{ key: `models.${name}`, kind: after ? 'added' : 'changed' }];
   return differing(before, after).map((key) => ({
     key: `models.${name}.${key}`,
-    kind: ADJUSTABLE.includes(key) ? 'adjusted' : 'changed',
+    // Naming the window is the remedy for a server that cuts prompts, so it may be given late.
+    kind: ADJUSTABLE.includes(key) || (key === 'contextWindow' && before[key] === undefined) ? 'adjusted' : 'changed',
   }));
 }
 

@@ -1,4 +1,3 @@
-import type { GateMode } from '../../config/campaign';
 import { FORMAT, type Hash, type Spend } from '../../config/records/format';
 import type { Exchange } from '../../config/records/rewrite';
 import type { Task } from '../../config/records/task';
@@ -26,8 +25,6 @@ export interface ProposeInput {
   /** One case, or under `general` several, the most telling first. */
   cases: { task: Task; rollout: Attempt | null }[];
   general: boolean;
-  /** The gate's mode has no bearing on the prompt, so that modes can be compared. */
-  mode?: GateMode;
 }
 
 /** Asks the rewriter for a revision. An exchange with no replies means that the task and the skill alone are too long. */

@@ -28,8 +28,17 @@ it("runs the paper's sequence: evaluate, select, adapt, evolve", async () => {
       .map(({ executor, rewriter, arm, round, score }) => `${executor} ${rewriter} ${arm} ${round}: ${score}`)
       .sort();
 
-  await project.succeed('evaluate', 'tasks', '--executor', 'big,small', ...server, '--id', 'screening');
-  const suite = await project.succeed('select', 'screening', '--frontier', 'big', '--weak', 'small');
+  await project.succeed('evaluate', 'tasks', '--executor', 'big,middling,small', ...server, '--id', 'screening');
+  const suite = await project.succeed(
+    'select',
+    'screening',
+    '--frontier',
+    'big',
+    '--moderate',
+    'middling',
+    '--weak',
+    'small',
+  );
   expect(JSON.parse(suite).pairs.map(({ task }) => task)).toEqual(['sensitive']);
   writeFileSync(project.path('selected.json'), suite);
 

@@ -74,7 +74,8 @@ describe("with a server and a worker of one's own", () => {
     const summary = await result('raw');
     expect(summary).toMatchObject({ state: 'done', scored: 3, unscored: 0 });
     expect(existsSync(summary.report)).toBe(true);
-    expect(await result('raw/evolve/small/tasks/one/meta')).toEqual([{ round: 1, gate: 'accepted', score: 1 }]);
+    const [{ benchmark }] = await project.rows('raw');
+    expect(await result(`raw/evolve/small/${benchmark}/one/meta`)).toEqual([{ round: 1, gate: 'accepted', score: 1 }]);
   });
 
   it("Temporal's CLI cancels one, whose calls are then dropped", async () => {

@@ -12,7 +12,7 @@ const lot = (text: string, sides: number) => parseInt(sha256(text).slice(0, 8), 
 const essence = (prompt: string) => (prompt.match(/\(task \d+\)|Note \w+\./g) ?? []).join('');
 
 function rewrite(request: SeenRequest, tag: string): string {
-  const prompt = request.messages[0].text;
+  const prompt = request.messages[0]!.text;
   const basis = `${essence(prompt)}${request.system.length}${/test_answer (passed|failed)/.exec(prompt)?.[1]}`;
   const kinds = ['<<<NO_CHANGE>>>\nNothing.', 'No block at all.', addLine(request, `Expect ${SECRET}.`)];
   return `${tag}\n${kinds[lot(basis, 8)] ?? addLine(request, `Note n${lot(basis, 1000)}.`)}`;
@@ -20,7 +20,7 @@ function rewrite(request: SeenRequest, tag: string): string {
 
 /** The last command needs the earlier ones' files and shell, and counts how often each ran. */
 function step(request: SeenRequest, tag: string): Answer {
-  const word = lot(essence(request.messages[0].text), 2) ? 'hel' : 'yel';
+  const word = lot(essence(request.messages[0]!.text), 2) ? 'hel' : 'yel';
   const commands = [
     `mkdir part && cd part && word=${word}`,
     'echo -n $word >> half',
@@ -46,7 +46,7 @@ export function chaosModel(seed: number, faultShare: number) {
     if (request.raw.includes('reply-')) asked.set(request.raw, [...(asked.get(request.raw) ?? []), tag]);
     if (tag === null) {
       counts.faults += 1;
-      return faults[Math.floor(random() * faults.length)];
+      return faults[Math.floor(random() * faults.length)]!;
     }
     return request.check ? 'OK' : isRewrite(request) ? rewrite(request, tag) : step(request, tag);
   }

@@ -53,7 +53,7 @@ export async function runChaos({
   }
   const pids: number[] = [];
   const startWorker = (index: number) => {
-    const worker = project.start(['worker'], engines[index].variables);
+    const worker = project.start(['worker'], engines[index]!.variables);
     pids.push(worker.pid);
     return worker;
   };
@@ -109,8 +109,8 @@ export async function runChaos({
   const chaotic = await campaign('chaotic', 0.1, async (records, outage) => {
     const kill = async () => {
       const index = Math.floor(random() * workers.length);
-      workers[index].kill('SIGKILL');
-      await workers[index].ended;
+      workers[index]!.kill('SIGKILL');
+      await workers[index]!.ended;
       workers[index] = startWorker(index);
     };
     const blows = [

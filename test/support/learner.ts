@@ -4,7 +4,7 @@ import { SOLUTION } from './tasks';
 /** The line without which the scripted executor fails the task of `writeTask`. */
 export const HINT = 'Always use lower case.';
 
-export const isRewrite = (request: SeenRequest) => request.messages[0].text.includes('<<<NO_CHANGE>>>');
+export const isRewrite = (request: SeenRequest) => request.messages[0]!.text.includes('<<<NO_CHANGE>>>');
 
 export const stepOf = (request: SeenRequest) => request.messages.filter(({ role }) => role === 'assistant').length;
 
@@ -12,7 +12,7 @@ export const bash = (command: string): Answer => ({ toolCalls: [{ name: 'bash', 
 
 /** Returns the first file that the rewriter was shown, with a line added. */
 export function addLine(request: SeenRequest, line: string): string {
-  const [, path, text] = /<<<FILE path=(.+?)>>>\n([^]*?)\n<<<END>>>/.exec(request.messages[0].text) ?? [];
+  const [, path, text] = /<<<FILE path=(.+?)>>>\n([^]*?)\n<<<END>>>/.exec(request.messages[0]!.text) ?? [];
   return `<<<FILE path=${path}>>>\n${text}\n${line}\n<<<END>>>`;
 }
 
@@ -21,7 +21,7 @@ export function addLine(request: SeenRequest, line: string): string {
  * when it has the meta-skill, and otherwise changes nothing.
  */
 export function learner(request: SeenRequest): Answer {
-  const prompt = request.messages[0].text;
+  const prompt = request.messages[0]!.text;
   if (request.check) return 'OK';
   if (isRewrite(request)) {
     const hasMetaSkill = request.system.includes('EXE');

@@ -65,7 +65,7 @@ test.each([
   [{ '/v1/models': { data: [{ id: 'scripted' }] } }, undefined],
 ])('a server that tells %j has a window of %s', async (routes, window) => {
   const { endpoints, spec } = await rig(() => 'Hi', {}, { routes });
-  expect(await endpoints.contextWindow(spec, never)).toBe(window);
+  expect(await endpoints.contextWindow(spec)).toBe(window);
 });
 
 describe('silent truncation', () => {
