@@ -4,9 +4,11 @@ import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { finished } from 'node:stream/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type Docker from 'dockerode';
+import { lock } from 'proper-lockfile';
 import type { Environment } from '../../../config/environment';
-import { Fault, isFault, messageOf } from '../../../config/faults';
+import { codeOf, Fault, isFault, messageOf } from '../../../config/faults';
 import { answered, statusOf } from '../../sandbox/engine';
 import type { Mount } from '../../sandbox/sandbox';
 import { Slots } from '../../slots';
@@ -37,6 +39,19 @@ const targetOf = ({ name }: Pick<Software, 'name'>): string => `/opt/skillfit/${
 /** Where a container sees the software. */
 export const folderOf = (software: Pick<Software, 'name'>): string => `${targetOf(software)}/package`;
 
+/** Lets one of the processes that share a cache do the download. Losing the lock costs at worst a second one. */
+async function locked(file: string, signal: AbortSignal): Promise<AsyncDisposable> {
+  for (;;) {
+    try {
+      const unlock = await lock(file, { realpath: false, onCompromised: () => undefined });
+      return { [Symbol.asyncDispose]: () => unlock().catch(() => undefined) };
+    } catch (error) {
+      if (codeOf(error) !== 'ELOCKED') throw error;
+      await sleep(250, undefined, { signal });
+    }
+  }
+}
+
 async function cachedArchive(software: Software, id: string, site: Site): Promise<string> {
   const folder = join(site.environment.cache, 'agents');
   const file = join(folder, `${id}.tar`);
@@ -44,6 +59,8 @@ async function cachedArchive(software: Software, id: string, site: Site): Promis
   let scratch: string | undefined;
   try {
     await mkdir(folder, { recursive: true });
+    await using _lock = await locked(file, site.signal);
+    if (existsSync(file)) return file;
     scratch = await mkdtemp(join(folder, 'partial-'));
     await rename(await software.archive({ ...site, scratch }), file);
     return file;

@@ -46,6 +46,7 @@ test('workers that install at once end with one whole, read-only copy', async ()
   const mounts = await Promise.all(workers.map((install) => install(it.software, it.site)));
   expect(new Set(mounts.map(({ volume }) => volume)).size).toBe(1);
   expect(await it.volumes()).toHaveLength(2);
+  expect(it.software.archive).toHaveBeenCalledTimes(1);
 
   const request = { task: await fixture.task(), skill: null, settings: sandboxSettings.parse({}), mounts: [mounts[0]] };
   await using sandbox = await fixture.sandboxes.open(request, never);
