@@ -35,6 +35,7 @@ export const instantSandboxes: Sandboxes = {
 
 /** Calls are admitted and charged as real ones are, so the control record and the ledger do their usual work. */
 export const instantEndpoints: Endpoints = {
+  contextWindow: (spec) => Promise.resolve(spec.contextWindow),
   model: (spec, oversight) => ({
     spec,
     ready: done,
