@@ -62,10 +62,11 @@ async function inBrowser(file: string): Promise<object> {
 }
 
 async function measure(times: number, home: string): Promise<object> {
+  const tasks = Math.round(PAIRS * times);
   await generateCampaign(new UnflushedStore(join(home, 'store')), {
     models: Object.fromEntries(executors.map((name) => [name, 'weak'])),
     experiments: [{ kind: 'evolve', executors }],
-    tasks: PAIRS * times,
+    tasks,
     size: 'realistic',
   });
   const file = join(home, 'out', 'report.html');
@@ -88,7 +89,7 @@ async function measure(times: number, home: string): Promise<object> {
     usage = JSON.parse(String(run.output[3])) as NodeJS.ResourceUsage;
   });
   return {
-    rollouts: PAIRS * times * executors.length * 16,
+    rollouts: tasks * executors.length * 16,
     storeMb: megabytes(join(home, 'store')),
     wallSeconds,
     cpuSeconds: Math.round((usage.userCPUTime + usage.systemCPUTime) / 1e4) / 100,

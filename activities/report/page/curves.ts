@@ -53,7 +53,7 @@ export function gainCurves(study: StudyResult): Drawing {
     const ticks = study.rounds.filter((round) => round % Math.ceil(last / 6) === 0);
     return Plot.plot({
       width,
-      height: key.height + 66 + Math.ceil(executors.length / columns) * (columns === 1 ? 240 : 175),
+      height: key.height + 66 + Math.ceil(executors.length / columns) * (executors.length === columns ? 230 : 185),
       marginTop: key.height + 26,
       marginLeft: LEFT,
       marginRight: 6,

@@ -48,7 +48,7 @@ function rowsChart<T extends Row>(
         labelArrow: false,
         grid: true,
         nice: true,
-        ticks: Math.max(2, (width - left - right) / 90),
+        ticks: Math.max(3, (width - left - right) / 90),
         ...x,
       },
       y: { axis: null, domain: [next - 0.5, -0.5] },

@@ -158,6 +158,7 @@ function Matrix({ study }: Props): VNode {
   return (
     <DataTable table={table}>
       Rewriter by executor: the mean score, its gain in points over the original skill, and the gain’s 95% interval.
+      Below, an arm with no rewriter named is the executor’s own rewrite.
     </DataTable>
   );
 }
