@@ -22,7 +22,7 @@ export interface Work extends Attempt {
   /** Aborted when the worker is to take on nothing more. */
   draining: AbortSignal;
   model(name: string): Promise<Model>;
-  /** A model whose replies are kept in the named journal. */
+  /** A rewriter, judge or diagnoser: its replies are kept in the named journal, and its window is known if it can be. */
   journaledModel(name: string, journal: string): Promise<Model>;
   /** Says why the work waits, or with null that it goes on. */
   waiting(fault: unknown): void;
@@ -56,9 +56,11 @@ export class Campaigns {
     const model = (name: string): Promise<Model> => overseer.model(name, () => waiting(null));
     try {
       const running = await this.runs.forceFetch(`${run.id}/${run.plan}`, { context: run });
-      const { store } = this.dependencies;
-      const journaledModel = async (name: string, journal: string): Promise<Model> =>
-        journaled(await model(name), await Journal.open(store, running.records.journal(journal)));
+      const { store, endpoints } = this.dependencies;
+      const journaledModel = async (name: string, journal: string): Promise<Model> => {
+        const kept = journaled(await model(name), await Journal.open(store, running.records.journal(journal)));
+        return { ...kept, spec: { ...kept.spec, contextWindow: await endpoints.contextWindow(kept.spec) } };
+      };
       const result = await body({
         ...attempt,
         dependencies: this.dependencies,

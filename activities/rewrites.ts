@@ -28,13 +28,11 @@ export async function adapt(work: Work, request: RewriteRequest): Promise<string
   const id = rewriteId(place);
   if (await records.proposals.get(id)) return id;
   const general = place.task === null;
-  const model = await work.journaledModel(place.rewriter, id);
-  const contextWindow = await work.dependencies.endpoints.contextWindow(model.spec);
   try {
     const proposed = await propose(
       {
         blobs,
-        model: { ...model, spec: { ...model.spec, contextWindow } },
+        model: await work.journaledModel(place.rewriter, id),
         system: (await blobs.read(plan.prompts[place.arm] ?? '')).toString(),
         toolset: toolsetNamed(place.tools),
         cases: await casesOf(work.running, request),

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { WorkflowHandle } from '@temporalio/client';
 import { readStatus } from '../activities/oversight/status';
 import { adjust, commit, reconcile } from '../activities/planning/commit';
-import { preflight, preflightLocally } from '../activities/planning/preflight';
+import { outsideAgents, preflight, preflightLocally } from '../activities/planning/preflight';
 import type { CampaignRecords } from '../activities/store/campaign';
 import type { Plan } from '../config/records/campaign';
 import type { Attachment } from './attachment';
@@ -35,6 +35,8 @@ export async function launch(
       notice(`It keeps its snapshot, and does not see what has changed on disk: ${unseen.slice(0, 5).join(', ')}.`);
     return running;
   }
+  for (const name of outsideAgents(plan))
+    notice(`Making ${name} ready. The first time on a Docker engine, that takes a download.`);
   if (host) await preflight(plan, host.dependencies, new AbortController().signal);
   await commit(records, plan);
   return attachment.start('campaign', records.id, { ...plan.campaign, snapshot: await records.blobs.addRecord(plan) });

@@ -88,6 +88,13 @@ function conflicts(campaign: Campaign): Problem[] {
       );
     }
   }
+  const outside = [campaign.agent]
+    .flatMap((agent) => (typeof agent === 'string' ? agent : Object.values(agent)))
+    .find((name) => name !== 'builtin');
+  for (const name of new Set(experiments.flatMap(executorsOf))) {
+    if (outside && models[name]?.toolCalls === 'text')
+      refuse(`cannot be text: ${outside} needs native tool calls.`, 'models', name, 'toolCalls');
+  }
   if (sandbox.image !== undefined && sandbox.dockerfile !== undefined)
     refuse('takes image or dockerfile, not both.', 'sandbox');
   return problems;

@@ -1,5 +1,5 @@
-import { modelOf } from '../../config/campaign';
-import { InputError } from '../../config/faults';
+import { agentOf, modelOf, type AgentName } from '../../config/campaign';
+import { InputError, isFault } from '../../config/faults';
 import { executorsOf, modelsInUse } from '../../config/parse';
 import type { Plan } from '../../config/records/campaign';
 import type { Dependencies } from '../dependencies';
@@ -27,6 +27,16 @@ export async function preflight(plan: Plan, dependencies: Dependencies, signal: 
       dependencies.endpoints.probe(name, modelOf(campaign, name), { tools: callsTools(plan, name) }, signal),
     ),
   );
+  for (const name of outsideAgents(plan)) {
+    await (await dependencies.agent(name)).prepare(campaign.sandbox, signal).catch((error: unknown) => {
+      throw isFault(error) ? new InputError(error.message) : error;
+    });
+  }
+}
+
+/** The agents that have to be installed. */
+export function outsideAgents({ campaign, pairs }: Plan): AgentName[] {
+  return [...new Set(pairs.map(({ benchmark }) => agentOf(campaign, benchmark)))].filter((name) => name !== 'builtin');
 }
 
 /** Whether a model is sent tools, which its server must then be able to parse calls to. */

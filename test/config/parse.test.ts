@@ -51,6 +51,10 @@ it.each([
   [{ experiments: [valid.experiments[0], valid.experiments[0]] }, 'another experiment is named evolve'],
   [{ agent: 'claude' }, 'agent: cannot be claude. Did you mean claude-code?'],
   [{ budget: { usd: 5 } }, 'models.qwen.price: is missing'],
+  [
+    { agent: 'openhands', models: { qwen: { model: 'q', toolCalls: 'text' } } },
+    'models.qwen.toolCalls: cannot be text',
+  ],
   [{ tasks: undefined }, 'tasks: is missing'],
   [{ arms: { meta: 'mine.md' } }, 'arms.meta: is a built-in arm'],
 ])('refuses %j by its key', (changes, message) => {

@@ -1,0 +1,39 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
+import { packageRoot } from '../config/package';
+import { startEndpoint } from './support/endpoint';
+import { learner } from './support/learner';
+import { Project } from './support/project';
+import { writeTask } from './support/tasks';
+
+const run = promisify(execFile);
+
+it('packs what a run needs, and no test or source', async () => {
+  const { stdout } = await run('npm', ['pack', '--dry-run', '--json', '--ignore-scripts'], { cwd: packageRoot });
+  const files: string[] = JSON.parse(stdout.slice(stdout.search(/^\[/m)))[0].files.map(({ path }) => path);
+  const needed = [
+    'client/cli.js',
+    'client/index.js',
+    'client/index.d.ts',
+    'workflows.bundle.js',
+    'report.js',
+    'config/prompts/meta.md',
+    'activities/sandbox/supervisor.sh',
+  ];
+  expect(files).toEqual(expect.arrayContaining([...needed.map((file) => `dist/${file}`), 'LICENSE']));
+  expect(files.some((file) => file.startsWith('examples/starter/tasks/'))).toBe(true);
+  expect(files.filter((file) => /^(test|bench|scripts)\/|(?<!\.d)\.tsx?$/.test(file))).toEqual([]);
+});
+
+it('lets a script define, start, await and read a campaign, and then exit', async () => {
+  await using endpoint = await startEndpoint(learner);
+  await using project = new Project();
+  writeTask(project.path('tasks', 'one'));
+  const env = { ...process.env, SKILLFIT_HOME: project.home, SKILLFIT_STORE: '', TEMPORAL_ADDRESS: '' };
+  const { stdout } = await run(
+    process.execPath,
+    [`${packageRoot}/examples/launch.mjs`, 'tasks', 'scripted', endpoint.url],
+    { cwd: project.folder, env },
+  );
+  expect(stdout).toContain('one baseline 2 0\none meta 2 1\n');
+});
