@@ -43,7 +43,10 @@ export default defineConfig(
     ignores: ['test/**'],
     extends: [ts.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
-    rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
+    rules: {
+      '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
+      '@typescript-eslint/no-unused-vars': ['error', { ignoreUsingDeclarations: true }],
+    },
   },
   layer('config', { never: ['activities', 'workflows', 'workers', 'client'] }),
   layer('activities', { never: ['workflows', 'workers', 'client'] }),

@@ -1,6 +1,8 @@
 module.exports = {
   roots: ['<rootDir>/test'],
   testMatch: ['**/*.test.ts'],
+  // The tests spend much of their time waiting for servers and containers.
+  maxWorkers: 3,
   testTimeout: 120_000,
   transform: {
     '\\.tsx?$': [

@@ -1,4 +1,4 @@
-import { smallestGain } from '../activities/analysis/power';
+import { smallestGain, smallestHeldOutGain } from '../activities/analysis/power';
 import { countCells } from '../activities/planning/cells';
 import { reconcile } from '../activities/planning/commit';
 import { ASSUMED, estimate } from '../activities/planning/estimate';
@@ -18,7 +18,9 @@ export async function printDryRun(records: CampaignRecords, next: Plan, json = f
       experiment.kind === 'fit'
         ? { tasks: splits[experiment.name]?.heldOut.length ?? 0, repeats: experiment.trials }
         : { tasks: pairs.length, repeats: campaign.repeats };
-    return { experiment: experiment.name, ...size, smallestGain: smallestGain(size) };
+    const gain =
+      experiment.kind === 'fit' ? smallestHeldOutGain({ tasks: size.tasks, trials: size.repeats }) : smallestGain(size);
+    return { experiment: experiment.name, ...size, smallestGain: gain };
   });
   if (json)
     return printJson({

@@ -10,6 +10,7 @@ import type { Evolution, Executed, Run } from '../config/work';
 import { showScore, step } from './activities';
 import { goSignal, readySignal } from './messages';
 import { rewrite } from './rewrite';
+import { together } from './window';
 
 export interface Round {
   round: number;
@@ -20,7 +21,8 @@ export interface Round {
 /** One arm's self-evolution on one pair. It is linear: no best round is picked and nothing is rolled back. */
 export async function chain(run: Run, work: Evolution, arm: string, first: Executed): Promise<Round[]> {
   const { origin, rewriter, tools } = work;
-  const allReady = keepInStep(arm);
+  const pair = getExternalWorkflowHandle(workflowInfo().parent?.workflowId ?? '');
+  const allReady = awaitGo();
   const rounds: Round[] = [];
   let { skill } = work;
   let last = first;
@@ -32,6 +34,7 @@ export async function chain(run: Run, work: Evolution, arm: string, first: Execu
       { place: { ...cell, tools }, skill, evidence },
       `round ${round}, after ${showScore(last.score)}`,
     );
+    await pair.signal(readySignal, arm, round);
     await allReady(round);
     const rollout = await step(`round ${round}, gate: ${revision.outcome}`).execute(run, {
       cell,
@@ -46,32 +49,31 @@ export async function chain(run: Run, work: Evolution, arm: string, first: Execu
 
 /** The chains' sibling. It reruns the original skill when they run, so that an endpoint's drift stays out of the gain. */
 export async function baseline(run: Run, work: Evolution): Promise<Round[]> {
-  const allReady = keepInStep('baseline');
+  const allReady = awaitGo();
   const rounds: Round[] = [];
-  for (let round = 1; round <= work.rounds; round++) {
+  // A round does not wait for the one before, so a long rollout cannot make the next one late.
+  const numbers = Array.from({ length: work.rounds }, (_, index) => index + 1);
+  await together(numbers, async (round) => {
     await allReady(round);
     const { score } = await step(`round ${round}`).execute(run, { cell: { ...work.origin, round }, rewrite: null });
     show(rounds, { round, score });
-  }
+  });
   return rounds;
 }
 
-/** Gives a wait that ends when all of the pair's children are ready for a round. */
-function keepInStep(arm: string): (round: number) => Promise<void> {
-  const pair = getExternalWorkflowHandle(workflowInfo().parent?.workflowId ?? '');
+/** Gives a wait that ends when the pair says that every arm has passed its gate in a round. */
+function awaitGo(): (round: number) => Promise<void> {
   let released = 0;
   setHandler(goSignal, (round) => void (released = round));
-  return async (round) => {
-    await pair.signal(readySignal, arm, round);
-    await condition(() => released >= round);
-  };
+  return (round) => condition(() => released >= round);
 }
 
 function show(rounds: Round[], latest: Round): void {
   rounds.push(latest);
-  setCurrentDetails(
-    rounds
-      .map(({ round, gate, score }) => `- round ${round}: ${gate ? `${gate}, ` : ''}${showScore(score)}`)
-      .join('\n'),
-  );
+  rounds.sort((a, b) => a.round - b.round);
+  setCurrentDetails(rounds.map((round) => `- ${showRound(round)}`).join('\n'));
+}
+
+export function showRound({ round, gate, score }: Round): string {
+  return `round ${round}: ${gate ? `gate ${gate}, ` : ''}${showScore(score)}`;
 }

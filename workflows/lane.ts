@@ -24,7 +24,8 @@ export async function lane(
       staticSummary: label(work.name),
       args: [run, work],
     });
-    for (const { score } of Object.values(result).flat()) tally[score === null ? 'unscored' : 'scored'] += 1;
+    tally.scored += result.scored;
+    tally.unscored += result.unscored;
     if (++ended % stage.reportEvery === 0) await report();
   };
   await workPage(run, stage, bookmark, runPair, report);

@@ -9,7 +9,7 @@ export const retrySignal = defineSignal('retry');
 
 /** From a lane to its campaign: these further cells have ended. */
 export const advancedSignal = defineSignal<[Tally]>('advanced');
-/** From a chain or baseline to its pair: ready to run this round. */
+/** From a chain to its pair: ready to run this round. */
 export const readySignal = defineSignal<[arm: string, round: number]>('ready');
 /** From a pair to its chains and baseline: all are ready, so run this round. */
 export const goSignal = defineSignal<[round: number]>('go');

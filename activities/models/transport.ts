@@ -1,6 +1,7 @@
-import { EnvHttpProxyAgent, request, type Dispatcher } from 'undici';
+import { request, type Dispatcher } from 'undici';
 import type { Variables } from '../../config/environment';
 import type { ModelSpec } from '../../config/model';
+import { proxiedAgent } from '../proxy';
 import { apiNamed, type Incoming, type Outgoing } from './api';
 import { brokenReply, disconnected, Failure, reported } from './failure';
 import type { Timing } from './timing';
@@ -128,16 +129,9 @@ export class Transport {
 
   private dispatcherFor(spec: ModelSpec): Dispatcher {
     const direct = LOOPBACK.test(new URL(spec.baseUrl).hostname);
-    const variable = (name: string): string => this.variables[name] || this.variables[name.toUpperCase()] || '';
-    const proxy = (name: string): string => (direct ? '' : variable(name).replace(/^(?!\w+:\/\/)(?=.)/, 'http://'));
     const dispatcher =
       this.dispatchers.get(direct) ??
-      new EnvHttpProxyAgent({
-        httpProxy: proxy('http_proxy'),
-        httpsProxy: proxy('https_proxy'),
-        noProxy: variable('no_proxy'),
-        // Most proxies tunnel only to port 443.
-        proxyTunnel: false,
+      proxiedAgent(direct ? {} : this.variables, {
         connectTimeout: this.timing.connect,
         headersTimeout: 0,
         bodyTimeout: 0,

@@ -1,4 +1,5 @@
 import { tiers, type Tier } from '../../config/model';
+import { mean } from '../analysis/numbers';
 
 export const TAU = 0.1;
 export const SATURATED = 0.95;
@@ -31,7 +32,6 @@ export interface Selection {
 }
 
 const atLeast = (value: number, threshold: number): boolean => value >= threshold - TOLERANCE;
-const mean = (values: number[]): number => values.reduce((sum, value) => sum + value, 0) / values.length;
 
 export function isSkillSensitive(means: TierMeans): boolean {
   const gain = (tier: Tier): number => means[tier].with - means[tier].without;

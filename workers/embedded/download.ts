@@ -3,20 +3,15 @@ import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { extract } from 'tar-stream';
-import { EnvHttpProxyAgent, fetch } from 'undici';
+import { fetch } from 'undici';
+import { proxiedAgent } from '../../activities/proxy';
 import type { Variables } from '../../config/environment';
 import { messageOf } from '../../config/faults';
 
 const RELEASES = 'https://github.com/temporalio/cli/releases/download';
 
 async function get(url: string, variables: Variables): Promise<Buffer> {
-  const dispatcher = new EnvHttpProxyAgent({
-    httpProxy: variables.http_proxy ?? variables.HTTP_PROXY ?? '',
-    httpsProxy: variables.https_proxy ?? variables.HTTPS_PROXY ?? '',
-    noProxy: variables.no_proxy ?? variables.NO_PROXY ?? '',
-    headersTimeout: 30_000,
-    bodyTimeout: 30_000,
-  });
+  const dispatcher = proxiedAgent(variables, { headersTimeout: 30_000, bodyTimeout: 30_000 });
   try {
     const response = await fetch(url, { dispatcher });
     if (!response.ok) throw new Error(`HTTP ${response.status}`);

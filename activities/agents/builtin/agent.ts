@@ -23,7 +23,7 @@ type Line = z.infer<typeof line>;
 async function run(job: Job): Promise<Trajectory> {
   const { model, journal, limits, signal } = job;
   const convention = model.spec.toolCalls === 'text' ? textCalls : nativeCalls;
-  const opening = { system: prompt(convention.prompt), prompt: firstPrompt(job) };
+  const opening = { system: prompt(convention.prompt), prompt: firstPrompt(job) + convention.reminder };
   const messages: Message[] = [{ role: 'user', text: opening.prompt }];
   const steps: Step[] = [];
   const recorded = journal.entries(line);

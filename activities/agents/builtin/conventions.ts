@@ -9,6 +9,8 @@ import { bash, tools } from './tools';
 export interface Convention {
   /** The system prompt's name. */
   prompt: string;
+  /** What the first user message ends on. A very small model has forgotten the system prompt by then. */
+  reminder: string;
   toolset: Toolset;
   /** What is sent with each request. */
   tools: Tool[] | undefined;
@@ -24,6 +26,7 @@ const declared = ({ name, description, parameters }: Tool): Tool => ({ name, des
 
 export const nativeCalls: Convention = {
   prompt: 'agent-native',
+  reminder: '',
   toolset: { tools: tools.map(declared), convention: null },
   tools: tools.map(declared),
   read: intentOf,
@@ -36,6 +39,7 @@ export const nativeCalls: Convention = {
 
 export const textCalls: Convention = {
   prompt: 'agent-text',
+  reminder: '\n\nWrite the bash command for the task, in a ```bash code block.',
   toolset: {
     tools: [declared(bash)],
     convention:

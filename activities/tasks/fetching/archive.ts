@@ -2,18 +2,15 @@ import { createHash } from 'node:crypto';
 import { createReadStream, createWriteStream, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { EnvHttpProxyAgent, fetch } from 'undici';
+import { fetch } from 'undici';
+import { proxiedAgent } from '../../proxy';
 import { InputError, messageOf } from '../../../config/faults';
 import { isFolder } from '../folder';
 import { withoutSecrets, type Transfer } from './transfer';
 import { MAX_ARCHIVE_BYTES, unzip } from './unzip';
 
 async function* download(url: string, { variables, signal }: Transfer): AsyncGenerator<Uint8Array> {
-  const dispatcher = new EnvHttpProxyAgent({
-    httpProxy: variables.http_proxy ?? variables.HTTP_PROXY ?? '',
-    httpsProxy: variables.https_proxy ?? variables.HTTPS_PROXY ?? '',
-    noProxy: variables.no_proxy ?? variables.NO_PROXY ?? '',
-  });
+  const dispatcher = proxiedAgent(variables);
   try {
     const response = await fetch(url, { dispatcher, signal });
     if (!response.ok || !response.body) throw new Error(`the server answered ${response.status}`);
