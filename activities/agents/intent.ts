@@ -1,5 +1,5 @@
 import type { Reply, ToolCall } from '../models/model';
-import { afterThinking } from '../rewriting/reply';
+import { afterThinking } from '../models/thinking';
 
 /** What a reply asks for. With no call and no notice, the model has finished. */
 export interface Intent {

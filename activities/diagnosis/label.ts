@@ -1,7 +1,6 @@
 import { failureModes, type FailureMode } from '../../config/records/rollout';
-import { clip } from '../rewriting/clip';
-import type { Reading, Said } from '../rewriting/reply';
-import { ownLines } from '../scoring/marks';
+import { clip } from '../asking/clip';
+import { ownLines, type Reading, type Said } from '../asking/said';
 
 /** Fewer letters than this could be found in a skill by chance, unless they are a whole line. */
 const SHORTEST_QUOTE = 12;

@@ -1,5 +1,5 @@
-import { ownLines } from '../scoring/marks';
-import { parseReply, unfenced, type Reading, type ReturnedFile, type Said } from '../rewriting/reply';
+import { ownLines, type Reading, type Said } from '../asking/said';
+import { parseReply, unfenced, type ReturnedFile } from '../rewriting/reply';
 
 export const MAX_INPUT_FILES = 20;
 const MAX_ITEMS = 20;

@@ -1,5 +1,5 @@
 import type { Call, Step, Trajectory } from '../../config/records/trajectory';
-import { clip } from './clip';
+import { clip } from '../asking/clip';
 
 /** The most characters shown of each message, argument and output: the widest at which all steps fit. */
 const WIDTHS = [4000, 1500, 600, 240];

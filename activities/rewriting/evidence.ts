@@ -1,5 +1,5 @@
 import type { RolloutBody, Verdict } from '../../config/records/rollout';
-import { clip, headed, together, type Elastic } from './clip';
+import { clip, headed, together, type Elastic } from '../asking/clip';
 import { digest } from './digest';
 
 /** The most evidence that a prompt holds, however large the model's window. */

@@ -4,7 +4,7 @@ import type { Exchange, Outcome } from '../../config/records/rewrite';
 import type { Task, TreeEntry, TreeFile } from '../../config/records/task';
 import { parseSkill } from '../skills/document';
 import type { Blobs } from '../store/blobs';
-import { clip } from './clip';
+import { clip } from '../asking/clip';
 import { addedTokens, leakage } from './leakage';
 import { whyUnloadable } from './loadability';
 import { parseReply, unfenced, type ReturnedFile } from './reply';

@@ -1,6 +1,7 @@
 import { prompt } from '../../config/prompts';
 import type { Toolset } from '../agents/agent';
-import { headed, together } from './clip';
+import { headed, together } from '../asking/clip';
+import { fenced } from '../asking/quote';
 import { evidenceOf, type Attempt } from './evidence';
 import type { ReturnedFile } from './reply';
 
@@ -18,13 +19,6 @@ export interface PromptInput {
 }
 
 const MAX_NAMES = 200;
-
-/** A fence that the text cannot close. */
-export function fenced(text: string): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = '`'.repeat(longest + 1);
-  return `${fence}\n${text.trimEnd()}\n${fence}`;
-}
 
 function taskSection({ cases, general }: PromptInput): string[] {
   const authority = 'what is to be done, what may be changed and where the result goes';

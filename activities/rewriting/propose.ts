@@ -6,7 +6,7 @@ import type { Model } from '../models/model';
 import { totalSpend } from '../models/spend';
 import { estimateTokens } from '../models/tokens';
 import type { Blobs } from '../store/blobs';
-import { ask, saidIn, type Asked } from './ask';
+import { ask, saidIn, type Asked } from '../asking/ask';
 import { MAX_EVIDENCE_CHARS, type Attempt } from './evidence';
 import { userPrompt, type PromptInput } from './prompt';
 import { parseReply, type Answer } from './reply';

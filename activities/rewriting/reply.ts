@@ -1,11 +1,4 @@
-/** A model's reply as it is stored. */
-export interface Said {
-  text: string;
-  cutOff: boolean;
-}
-
-/** What a reply says, or why it cannot be read, in words that the model can act on. */
-export type Reading<T> = { value: T } | { problem: string };
+import type { Reading, Said } from '../asking/said';
 
 export interface ReturnedFile {
   path: string;
@@ -68,12 +61,6 @@ function outsideThinking(markers: Marker[]): Marker[] {
     }
   }
   return kept;
-}
-
-/** What follows the thinking, for replies that hold no files. */
-export function afterThinking(text: string): string {
-  const answer = text.split('</think>').at(-1) ?? '';
-  return answer.trimStart().startsWith('<think>') ? '' : answer;
 }
 
 /** Reads the blocks of a reply, with LF line ends. `resolve` gives the one name of a path that has several. */

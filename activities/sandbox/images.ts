@@ -11,7 +11,7 @@ import { buildImage, pullImage, Unreachable, type ImageJob } from './build';
 import { Container } from './container';
 import { answered, engineFault, statusOf, type EngineFacts } from './engine';
 import type { Owner } from './owner';
-import { SharedWork } from './shared';
+import { SharedWork } from '../shared-work';
 import { imageFacts, survey, type ImageFacts } from './survey';
 
 /** After this long, a registry that an image needs counts as missing, not as down. */

@@ -5,7 +5,7 @@ import type { Verdict } from '../../config/records/rollout';
 import { taskCheck, type Pair, type Task, type TaskCheck } from '../../config/records/task';
 import { withheld } from '../sandbox/access';
 import { Wrecked, type CommandResult, type Sandboxes, type VerifierRun } from '../sandbox/sandbox';
-import { SharedWork } from '../sandbox/shared';
+import { SharedWork } from '../shared-work';
 import { sha256, type Blobs } from '../store/blobs';
 import { Records } from '../store/records';
 import type { Store } from '../store/store';

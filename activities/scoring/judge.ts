@@ -5,11 +5,10 @@ import type { Rubric, Task } from '../../config/records/task';
 import type { Trajectory } from '../../config/records/trajectory';
 import type { Model } from '../models/model';
 import { totalSpend } from '../models/spend';
-import { ask, whyUnanswered } from '../rewriting/ask';
-import { clip, headed, together, type Elastic } from '../rewriting/clip';
+import { ask, whyUnanswered } from '../asking/ask';
+import { clip, headed, together, type Elastic } from '../asking/clip';
 import { digest } from '../rewriting/digest';
-import { fenced } from '../rewriting/prompt';
-import { quotedWithin } from '../rewriting/quote';
+import { fenced, quotedWithin } from '../asking/quote';
 import { blind } from './blind';
 import { parseMarks, type Mark } from './marks';
 

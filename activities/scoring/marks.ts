@@ -1,5 +1,5 @@
 import type { Rubric } from '../../config/records/task';
-import { afterThinking, type Reading, type Said } from '../rewriting/reply';
+import { ownLines, type Reading, type Said } from '../asking/said';
 
 export interface Mark {
   points: number;
@@ -10,14 +10,6 @@ const HEADING = /^(?:[#-]{1,6} ?|\d{1,3}\. )?item ?#?(\d{1,4})(?= ?(?:$|[:.()–
 const POINTS = String.raw`(?:points|score)(?: awarded)? ?[:=] ?(-?\d{1,6}(?:[.,]\d{1,6})?)(?: ?(?:\/|(?:out )?of) ?(\d{1,6}(?:\.\d{1,6})?))?(?: points?)?`;
 const OWN_LINE = new RegExp(String.raw`^(?:- )?${POINTS}(?:\.?$| \()`, 'i');
 const LINE_END = new RegExp(String.raw`(?<!total |max )\b${POINTS}\.?$`, 'i');
-
-/** The reply's lines, without Markdown's emphasis, and without what it quotes of the agent. */
-export function ownLines(text: string): string[] {
-  return afterThinking(text)
-    .split('\n')
-    .map((line) => line.replaceAll('**', '').replace(/\s+/g, ' ').trim())
-    .filter((line) => line !== '' && !/^(?:>|```)/.test(line));
-}
 
 function markIn(lines: string[], number: number, maxScore: number): Reading<Mark> {
   const pattern = lines.some((line) => OWN_LINE.test(line)) ? OWN_LINE : LINE_END;

@@ -1,7 +1,7 @@
 import { Option } from 'commander';
 import { command, type Register } from '../command';
-import type { ExportOptions } from '../results-export';
-import { withFilterFlags } from '../results-filter';
+import type { ExportOptions } from '../results/export';
+import { withFilterFlags } from '../results/filter';
 
 export const register: Register = (program) => {
   const own = command(
@@ -20,7 +20,7 @@ export const register: Register = (program) => {
   withFilterFlags(own).action(async (id: string, options: ExportOptions) => {
     const [{ storedCampaign }, { exportCampaign }] = await Promise.all([
       import('../stored'),
-      import('../results-export'),
+      import('../results/export'),
     ]);
     await exportCampaign(await storedCampaign(id), options);
   });

@@ -10,6 +10,6 @@ export const register: Register = (program) => {
     .option('--out <file>', "the HTML file (default: under reports/ in skillfit's home)")
     .option('--json', 'print every figure as JSON, and write HTML only with --out')
     .action(async (ids: string[], options: { out?: string; json?: boolean }) => {
-      await (await import('../results-report')).report([...new Set(ids)], options);
+      await (await import('../results/report')).report([...new Set(ids)], options);
     });
 };

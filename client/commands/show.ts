@@ -1,6 +1,6 @@
 import { command, type Register } from '../command';
-import { withFilterFlags } from '../results-filter';
-import type { ShowOptions } from '../results-show';
+import { withFilterFlags } from '../results/filter';
+import type { ShowOptions } from '../results/show';
 
 export const register: Register = (program) => {
   const own = command(
@@ -12,7 +12,7 @@ export const register: Register = (program) => {
     .option('--full', "print a rollout's prompts, reasoning and whole outputs")
     .option('--json', 'print the records as JSON');
   withFilterFlags(own).action(async (id: string, task: string | undefined, options: ShowOptions) => {
-    const [{ storedCampaign }, { show }] = await Promise.all([import('../stored'), import('../results-show')]);
+    const [{ storedCampaign }, { show }] = await Promise.all([import('../stored'), import('../results/show')]);
     await show(await storedCampaign(id), { task, ...options });
   });
 };

@@ -1,4 +1,4 @@
-import { afterThinking } from '../../rewriting/reply';
+import { afterThinking } from '../../models/thinking';
 
 /** A fenced block in a reply. */
 interface Block {

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { clip } from '../../../activities/rewriting/clip';
+import { clip } from '../../../activities/asking/clip';
 import { digest } from '../../../activities/rewriting/digest';
 import { aStep, aTrajectory } from '../../support/rewriting';
 

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { InputError } from '../config/faults';
-import type { Rollout } from '../config/records/rollout';
-import { numberFlag } from './command';
+import { InputError } from '../../config/faults';
+import type { Rollout } from '../../config/records/rollout';
+import { numberFlag } from '../command';
 
 const FLAGS = ['experiment', 'benchmark', 'task', 'executor', 'rewriter', 'arm', 'round', 'repeat', 'phase'] as const;
 

@@ -1,3 +1,10 @@
+/** A fence that the text cannot close. */
+export function fenced(text: string): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = '`'.repeat(longest + 1);
+  return `${fence}\n${text.trimEnd()}\n${fence}`;
+}
+
 /**
  * An agent's text as a judge or diagnoser is shown it. Every line is marked, so none can pass for ours or for a verdict,
  * and chat template tokens are spoilt, since local servers act on those wherever they stand.

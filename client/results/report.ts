@@ -1,13 +1,13 @@
 import { statSync } from 'node:fs';
-import { readCampaign } from '../activities/analysis/data';
-import { analyse } from '../activities/analysis/results';
-import { reportPath } from '../activities/ending';
-import { buildReport } from '../activities/report/write';
-import { readEnvironment } from '../config/environment';
-import { InputError } from '../config/faults';
-import { print, printJson, say } from './output';
-import { resultsText } from './results';
-import { storedCampaign } from './stored';
+import { readCampaign } from '../../activities/analysis/data';
+import { analyse } from '../../activities/analysis/results';
+import { reportPath } from '../../activities/ending';
+import { buildReport } from '../../activities/report/write';
+import { readEnvironment } from '../../config/environment';
+import { InputError } from '../../config/faults';
+import { print, printJson, say } from '../output';
+import { resultsText } from './index';
+import { storedCampaign } from '../stored';
 
 export async function report(ids: string[], { out, json }: { out?: string; json?: boolean }): Promise<void> {
   const campaigns = await Promise.all(ids.map((id) => storedCampaign(id)));

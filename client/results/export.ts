@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
 import { readdir, writeFile } from 'node:fs/promises';
-import { readCampaign, type CampaignData } from '../activities/analysis/data';
-import { counted } from '../activities/analysis/wording';
-import { rowsOf } from '../activities/export/rows';
-import type { CampaignRecords } from '../activities/store/campaign';
-import { InputError, messageOf } from '../config/faults';
-import { plain, print, say } from './output';
-import { damageText } from './results';
-import { filtered, type CellFilter } from './results-filter';
+import { readCampaign, type CampaignData } from '../../activities/analysis/data';
+import { counted } from '../../activities/analysis/wording';
+import { rowsOf } from '../../activities/export/rows';
+import type { CampaignRecords } from '../../activities/store/campaign';
+import { InputError, messageOf } from '../../config/faults';
+import { plain, print, say } from '../output';
+import { damageText } from './index';
+import { filtered, type CellFilter } from './filter';
 
 export interface ExportOptions extends CellFilter {
   format: 'jsonl' | 'csv' | 'atif' | 'skills';
@@ -29,11 +29,11 @@ export async function exportCampaign(records: CampaignRecords, options: ExportOp
       : [];
     if (held.length > 0) refuse(folder, 'it is not empty');
     if (format === 'atif') {
-      const count = await (await import('../activities/export/atif')).writeAtif(records.blobs, chosen, folder);
+      const count = await (await import('../../activities/export/atif')).writeAtif(records.blobs, chosen, folder);
       say(`Wrote ${counted(count, 'trajectory', 'trajectories')}.`);
       print(folder);
     } else {
-      const written = await (await import('../activities/export/skills')).writeSkills(records.blobs, chosen, folder);
+      const written = await (await import('../../activities/export/skills')).writeSkills(records.blobs, chosen, folder);
       say(`Wrote the skills of ${counted(written.length, 'chain')}.`);
       for (const path of written) print(path);
     }
@@ -45,7 +45,7 @@ export async function exportCampaign(records: CampaignRecords, options: ExportOp
 async function tableText(all: CampaignData, chosen: CampaignData, format: 'jsonl' | 'csv'): Promise<string> {
   const ids = new Set(chosen.rollouts.map(({ id }) => id));
   const rows = rowsOf(all).filter(({ id }) => ids.has(id));
-  if (format === 'csv') return (await import('../activities/export/csv')).csvOf(rows, plain);
+  if (format === 'csv') return (await import('../../activities/export/csv')).csvOf(rows, plain);
   return rows.map((row) => `${JSON.stringify(row)}\n`).join('');
 }
 

@@ -1,7 +1,7 @@
 import { isFault, type Fault } from '../../config/faults';
 import type { Model, Reply } from '../models/model';
 import { estimateTokens } from '../models/tokens';
-import type { Reading, Said } from './reply';
+import type { Reading, Said } from './said';
 
 /** Room for a model's thinking, beside the answer itself. */
 export const THINKING_TOKENS = 8192;

@@ -1,11 +1,11 @@
-import { readCampaign, type Damage } from '../activities/analysis/data';
-import type { FitResult } from '../activities/analysis/fit';
-import { analyse, type Results } from '../activities/analysis/results';
-import type { StudyResult } from '../activities/analysis/study';
-import { fitEffortTable, furtherTable, heldOutTable, roundsTable, type Table } from '../activities/analysis/tables';
-import { counted, sideName, tokensText, usd } from '../activities/analysis/wording';
-import type { CampaignRecords } from '../activities/store/campaign';
-import { print, printJson, table } from './output';
+import { readCampaign, type Damage } from '../../activities/analysis/data';
+import type { FitResult } from '../../activities/analysis/fit';
+import { analyse, type Results } from '../../activities/analysis/results';
+import type { StudyResult } from '../../activities/analysis/study';
+import { fitEffortTable, furtherTable, heldOutTable, roundsTable, type Table } from '../../activities/analysis/tables';
+import { counted, sideName, tokensText, usd } from '../../activities/analysis/wording';
+import type { CampaignRecords } from '../../activities/store/campaign';
+import { print, printJson, table } from '../output';
 
 /** The terminal names this many of a list. The report and `--json` have them all. */
 const LISTED = 20;

@@ -1,15 +1,15 @@
-import { readCampaign, unlessDamaged, type CampaignData } from '../activities/analysis/data';
-import { skillDiff } from '../activities/analysis/diff';
-import { groupsOf } from '../activities/analysis/groups';
-import { checkChanges, predecessors } from '../activities/analysis/revisions';
-import { scoreText } from '../activities/analysis/wording';
-import type { Blobs } from '../activities/store/blobs';
-import type { CampaignRecords } from '../activities/store/campaign';
-import { rolloutBody, type Cell, type Rollout } from '../config/records/rollout';
-import { print, printJson, say, table } from './output';
-import { damageText } from './results';
-import { filtered, type CellFilter } from './results-filter';
-import { stepsText } from './results-steps';
+import { readCampaign, unlessDamaged, type CampaignData } from '../../activities/analysis/data';
+import { skillDiff } from '../../activities/analysis/diff';
+import { groupsOf } from '../../activities/analysis/groups';
+import { checkChanges, predecessors } from '../../activities/analysis/revisions';
+import { scoreText } from '../../activities/analysis/wording';
+import type { Blobs } from '../../activities/store/blobs';
+import type { CampaignRecords } from '../../activities/store/campaign';
+import { rolloutBody, type Cell, type Rollout } from '../../config/records/rollout';
+import { print, printJson, say, table } from '../output';
+import { damageText } from './index';
+import { filtered, type CellFilter } from './filter';
+import { stepsText } from './steps';
 
 export interface ShowOptions extends CellFilter {
   full?: boolean;

@@ -1,5 +1,5 @@
-import { argumentsText, callOutcome } from '../activities/analysis/wording';
-import type { RolloutBody } from '../config/records/rollout';
+import { argumentsText, callOutcome } from '../../activities/analysis/wording';
+import type { RolloutBody } from '../../config/records/rollout';
 
 /** How many lines of an output's head, and of its tail, are shown without `--full`. */
 const ENDS = 10;
