@@ -1,3 +1,4 @@
+import { sum } from '../activities/analysis/numbers';
 import { smallestGain, smallestHeldOutGain } from '../activities/analysis/power';
 import { countCells } from '../activities/planning/cells';
 import { reconcile } from '../activities/planning/commit';
@@ -11,7 +12,7 @@ export async function printDryRun(records: CampaignRecords, next: Plan, json = f
   const { id, campaign, pairs, splits } = plan;
   const scored = new Set(await records.scored.ids());
   const arms = countCells(plan, pairs);
-  const cells = Object.values(arms).reduce((a, b) => a + b, 0);
+  const cells = sum(Object.values(arms));
   const models = await estimate(plan, records.blobs, scored);
   const gains = campaign.experiments.map((experiment) => {
     const size =

@@ -4,6 +4,7 @@ import { join, resolve } from 'node:path';
 import ignore from 'ignore';
 import { stringify } from 'yaml';
 import { z } from 'zod';
+import { quote } from '../activities/sandbox/quote';
 import { campaign } from '../config/campaign';
 import type { Variables } from '../config/environment';
 import { codeOf, InputError, messageOf } from '../config/faults';
@@ -94,7 +95,7 @@ async function writeFiles(folder: string, model: ModelSpec): Promise<string[]> {
 
 function shellPath(path: string): string {
   const word = path.startsWith('-') ? `./${path}` : path;
-  return /^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+  return /^[\w./-]+$/.test(word) ? word : quote(word);
 }
 
 /** Writes what a starter project lacks. Gives what to tell the user, and the command that runs it. */

@@ -4,7 +4,7 @@ import type { Count, Status } from '../activities/oversight/status';
 
 const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 });
 
-export function duration(ms: number): string {
+function duration(ms: number): string {
   return prettyMs(Math.max(1000, ms), { unitCount: 2, secondsDecimalDigits: 0 });
 }
 

@@ -8,7 +8,7 @@ import type { Environment } from '../config/environment';
 
 /** The real parts. Nothing is contacted until it is used. */
 export function createDependencies(environment: Environment, store: Store, blobs = new Blobs(store)): Dependencies {
-  const sandboxes = new DockerSandboxes({ environment, blobs, containers: environment.containers });
+  const sandboxes = new DockerSandboxes({ environment, blobs });
   const endpoints = createEndpoints(environment);
   return {
     environment,

@@ -1,11 +1,7 @@
 import { formatPatch, structuredPatch, FILE_HEADERS_ONLY } from 'diff';
 import type { Hash } from '../../config/records/format';
-import type { TreeFile } from '../../config/records/task';
 import type { Blobs } from '../store/blobs';
-
-export async function filesOf(blobs: Blobs, bundle: Hash): Promise<TreeFile[]> {
-  return (await blobs.readTree(bundle)).filter((entry) => entry.type === 'file');
-}
+import { filesOf } from '../tree-files';
 
 /** A unified diff from one bundle to a revision of it, which has the same files. Empty when they are alike. */
 export async function skillDiff(blobs: Blobs, before: Hash, after: Hash): Promise<string> {

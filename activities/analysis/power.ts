@@ -2,9 +2,9 @@ import { jStat } from 'jstat';
 import { ONE_SIDED } from './interval';
 
 /** A gain "would show" if it is told apart in this share of campaigns. */
-export const POWER = 0.8;
+const POWER = 0.8;
 /** Estimates of what it would take aim at the gain that was seen, or at this if that was smaller. */
-export const SMALLEST_AIM = 0.05;
+const SMALLEST_AIM = 0.05;
 const MOST_TASKS = 1_000_000;
 const MOST_REPEATS = 100;
 

@@ -35,7 +35,7 @@ function stepsOf({ at, text, reasoning, calls, notice, spend, servedModel }: Ste
 }
 
 /** A rollout in Harbor's trajectory format. What ATIF has no key for goes in `extra`. */
-export function atifOf(rollout: Rollout, { trajectory, verdict }: RolloutBody, model: string): object {
+function atifOf(rollout: Rollout, { trajectory, verdict }: RolloutBody, model: string): object {
   const { id, cell, score, reason, skill, spend } = rollout;
   const steps = [
     ...(trajectory.system ? [{ source: 'system', message: trajectory.system }] : []),

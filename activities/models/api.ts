@@ -34,6 +34,18 @@ export interface Incoming {
   servedModel: string | null;
 }
 
+/** For a reply that skillfit makes up in a server's place. */
+export const BLANK: Incoming = {
+  text: '',
+  reasoning: '',
+  calls: [],
+  echo: undefined,
+  stop: 'end',
+  usage: null,
+  costUsd: null,
+  servedModel: null,
+};
+
 export interface Api {
   /** Headers of the API's own, the key among them. */
   headers(key: string | undefined): Record<string, string>;

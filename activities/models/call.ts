@@ -1,8 +1,8 @@
 import type { ModelSpec } from '../../config/model';
-import { sha256 } from '../store/blobs';
 import type { Incoming } from './api';
 import { endpointFault, HELD, overflowFault, rejectedFault } from './explain';
 import { Failure, type Cause } from './failure';
+import { fingerprintOf } from './fingerprint';
 import type { Line } from './line';
 import type { Model, ModelRequest, Oversight, Reply } from './model';
 import { replyOf, unparsedCall } from './reply';
@@ -163,8 +163,4 @@ async function afterFailure(
   line.strikes.set(fingerprint, strikes);
   // A refusal among other faults is not yet anyone's to mend.
   throw endpointFault(spec, REFUSALS.includes(failure.why) ? new Failure('broken', failure.sign) : failure);
-}
-
-function fingerprintOf(request: ModelRequest): string {
-  return sha256(JSON.stringify(request));
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { sha256 } from '../store/blobs';
 import type { Journal } from '../store/journal';
+import { fingerprintOf } from './fingerprint';
 import { reply, type Model } from './model';
 
 const entry = z.object({ request: z.string(), reply });
@@ -12,7 +12,7 @@ export function journaled(model: Model, journal: Journal): Model {
     spec: model.spec,
     ready: (signal) => model.ready(signal),
     async complete(request, signal) {
-      const fingerprint = sha256(JSON.stringify(request));
+      const fingerprint = fingerprintOf(request);
       const at = unused.findIndex((stored) => stored.request === fingerprint);
       const [stored] = at < 0 ? [] : unused.splice(at, 1);
       if (stored) return stored.reply;

@@ -13,7 +13,7 @@ export const toolCall = z.object({
 });
 export type ToolCall = z.infer<typeof toolCall>;
 
-export const assistantMessage = z.object({
+const assistantMessage = z.object({
   role: z.literal('assistant'),
   text: z.string(),
   toolCalls: z.array(toolCall),

@@ -1,6 +1,6 @@
 import type { ModelSpec } from '../../config/model';
 import { sha256 } from '../store/blobs';
-import type { Incoming } from './api';
+import { BLANK, type Incoming } from './api';
 import { costOf } from './cost';
 import type { Failure } from './failure';
 import { reply, toolCall, type ModelRequest, type Reply, type ToolCall } from './model';
@@ -45,14 +45,5 @@ function argumentsOf(json: string): Pick<ToolCall, 'arguments' | 'malformed'> {
 export function unparsedCall(request: ModelRequest, { said }: Failure): Incoming {
   const name = request.tools?.find((tool) => said.includes(tool.name))?.name ?? NAMELESS;
   const calls = [{ id: '', name, json: `The server could not parse this call: ${said}` }];
-  return {
-    text: '',
-    reasoning: '',
-    calls,
-    echo: undefined,
-    stop: 'end',
-    usage: null,
-    costUsd: null,
-    servedModel: null,
-  };
+  return { ...BLANK, calls };
 }

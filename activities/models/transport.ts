@@ -2,7 +2,7 @@ import { request, type Dispatcher } from 'undici';
 import type { Variables } from '../../config/environment';
 import type { ModelSpec } from '../../config/model';
 import { proxiedAgent } from '../proxy';
-import { apiNamed, type Incoming, type Outgoing } from './api';
+import { apiNamed, BLANK, type Incoming, type Outgoing } from './api';
 import { brokenReply, disconnected, Failure, reported } from './failure';
 import type { Timing } from './timing';
 
@@ -19,10 +19,7 @@ export interface Check {
   events: number;
 }
 
-const ENOUGH: Incoming = {
-  ...{ text: '', reasoning: '', calls: [], echo: undefined },
-  ...{ stop: 'length', usage: null, costUsd: null, servedModel: null },
-};
+const ENOUGH: Incoming = { ...BLANK, stop: 'length' };
 
 /** Single requests to model servers. */
 export class Transport {

@@ -2,9 +2,9 @@ import pLimit from 'p-limit';
 import type { Hash } from '../../config/records/format';
 import type { Rollout } from '../../config/records/rollout';
 import { unlessDamaged, type CampaignData } from '../analysis/data';
-import { filesOf } from '../analysis/diff';
 import { distinct, groupsOf, taskKey } from '../analysis/groups';
 import type { Blobs } from '../store/blobs';
+import { filesOf } from '../tree-files';
 import type { CaseDetail, CaseEntry } from './content';
 import type { Parts } from './parts';
 

@@ -5,11 +5,12 @@ import type { Task, TreeEntry, TreeFile } from '../../config/records/task';
 import { parseSkill } from '../skills/document';
 import type { Blobs } from '../store/blobs';
 import { clip } from '../asking/clip';
+import { filesOf } from '../tree-files';
 import { addedTokens, leakage } from './leakage';
 import { whyUnloadable } from './loadability';
 import { parseReply, unfenced, type ReturnedFile } from './reply';
 import { secretAmong } from './secrets';
-import { filesOf, openBundle, resolvePath } from './shown';
+import { openBundle, resolvePath } from './shown';
 import { knownTokens, type Token } from './tokens';
 
 export interface GateInput {

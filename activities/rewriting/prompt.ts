@@ -46,7 +46,7 @@ function toolSection({ tools, convention }: Toolset): string[] {
 }
 
 /** Files are shown in the form in which they are to come back, which a small model then only has to follow. */
-export function skillSection({ shown, others }: Pick<PromptInput, 'shown' | 'others'>): string[] {
+function skillSection({ shown, others }: Pick<PromptInput, 'shown' | 'others'>): string[] {
   const names = others.slice(0, MAX_NAMES).map((path) => `- ${path}`);
   if (others.length > MAX_NAMES) names.push(`- and ${others.length - MAX_NAMES} more`);
   return [

@@ -5,7 +5,7 @@ import type { Task, TreeFile } from '../../config/records/task';
 import { documentText, isDocument } from '../documents/text';
 import { isArchive, unpack } from '../documents/archive';
 import type { Blobs } from '../store/blobs';
-import { filesOf } from './shown';
+import { filesOf } from '../tree-files';
 import { scanTokens, type Token, type Visit } from './tokens';
 
 /** A task whose hidden material has more tokens than this is searched afresh for each revision. */

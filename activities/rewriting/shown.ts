@@ -4,6 +4,7 @@ import type { Hash } from '../../config/records/format';
 import type { TreeFile } from '../../config/records/task';
 import { skillDocuments } from '../skills/bundle';
 import type { Blobs } from '../store/blobs';
+import { filesOf } from '../tree-files';
 import type { ReturnedFile } from './reply';
 
 /** Of the files that `SKILL.md` links to, a model is shown so many bytes in all, the first linked first. */
@@ -13,10 +14,6 @@ export interface Bundle {
   files: Map<string, TreeFile>;
   /** Every `SKILL.md`. */
   documents: ReturnedFile[];
-}
-
-export async function filesOf(blobs: Blobs, tree: Hash | null): Promise<TreeFile[]> {
-  return tree === null ? [] : (await blobs.readTree(tree)).filter((entry) => entry.type === 'file');
 }
 
 export async function openBundle(blobs: Blobs, skill: Hash): Promise<Bundle> {

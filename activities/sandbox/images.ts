@@ -2,10 +2,10 @@ import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type Docker from 'dockerode';
-import { lock } from 'proper-lockfile';
 import type { SandboxSettings } from '../../config/campaign';
-import { codeOf, Fault, messageOf } from '../../config/faults';
+import { Fault, messageOf } from '../../config/faults';
 import type { Task } from '../../config/records/task';
+import { LOCK_RETRY_MS, tryLock } from '../file-lock';
 import { sha256, type Blobs } from '../store/blobs';
 import { buildImage, pullImage, Unreachable, type ImageJob } from './build';
 import { Container } from './container';
@@ -120,16 +120,12 @@ export class Images {
       for (;;) {
         const found = await this.inspect(tag);
         if (found) return found;
-        const unlock = await this.tryLock(tag);
-        if (!unlock) {
-          await sleep(250, undefined, { signal: stop });
+        await using held = await this.lock(tag);
+        if (!held) {
+          await sleep(LOCK_RETRY_MS, undefined, { signal: stop });
           continue;
         }
-        try {
-          if (!(await this.inspect(tag))) await make(stop);
-        } finally {
-          await unlock().catch(() => undefined);
-        }
+        if (!(await this.inspect(tag))) await make(stop);
         const made = await this.inspect(tag);
         if (!made) throw engineFault(new Error(`it ended its work on ${tag} with no image`));
         return made;
@@ -137,14 +133,12 @@ export class Images {
     });
   }
 
-  private async tryLock(tag: string): Promise<(() => Promise<void>) | undefined> {
+  private async lock(tag: string): Promise<AsyncDisposable | undefined> {
     const { locks } = this.dependencies;
     try {
       await mkdir(locks, { recursive: true });
-      // Losing the lock costs at worst a second build of the same image.
-      return await lock(join(locks, digest(tag)), { realpath: false, onCompromised: () => undefined });
+      return await tryLock(join(locks, digest(tag)));
     } catch (error) {
-      if (codeOf(error) === 'ELOCKED') return undefined;
       throw new Fault(
         'held',
         `${locks} cannot be written (${messageOf(error)}). Set SKILLFIT_CACHE to another folder.`,

@@ -97,7 +97,6 @@ export class TaskContainer implements Sandbox {
     return spawn(this.container, this.user, argv, pairs);
   }
 
-  /** Runs the reference solution in the agent's place, on the task's own network. */
   async solve(): Promise<CommandResult> {
     const { solution, agent } = this.request.task;
     if (!solution) throw new Fault('task', 'It has no reference solution.');

@@ -72,7 +72,7 @@ export async function verifyUntouched(
 }
 
 /** Runs a task with no model, whatever is remembered. Throws only `passing` and `held` faults. */
-export async function runCheck(
+async function runCheck(
   sandboxes: Sandboxes,
   task: Task,
   settings: SandboxSettings,

@@ -3,6 +3,7 @@ import type { Spend } from '../../config/records/format';
 import type { Verdict, Work } from '../../config/records/rollout';
 import type { Rubric, Task } from '../../config/records/task';
 import type { Trajectory } from '../../config/records/trajectory';
+import { sum } from '../analysis/numbers';
 import type { Model } from '../models/model';
 import { totalSpend } from '../models/spend';
 import { ask, whyUnanswered } from '../asking/ask';
@@ -67,7 +68,6 @@ function rubricSection({ context, items }: Rubric): string {
 }
 
 function verdictOf({ items }: Rubric, marks: Mark[]): Verdict {
-  const sum = (numbers: number[]): number => numbers.reduce((a, b) => a + b, 0);
   return {
     score: sum(marks.map(({ points }) => points)) / sum(items.map(({ maxScore }) => maxScore)),
     problem: null,

@@ -1,8 +1,9 @@
 import { InputError } from '../../config/faults';
 import type { Plan } from '../../config/records/campaign';
+import { taskKey } from '../analysis/groups';
 import type { CampaignRecords } from '../store/campaign';
 import { cellId } from '../store/ids';
-import { pairKey, type Score } from './select';
+import type { Score } from './select';
 
 /**
  * Every cell that the campaign's `evaluate` experiments plan, on the tasks that passed their check. One that is
@@ -20,9 +21,9 @@ export async function campaignScores(
   }
   const [rollouts, leftOut] = await Promise.all([records.scored.all(), records.leftOut.all()]);
   const scoreOf = new Map(rollouts.records.map(({ id, score }) => [id, score]));
-  const failed = new Set(leftOut.records.map(pairKey));
+  const failed = new Set(leftOut.records.map(taskKey));
   const scores: Score[] = [];
-  for (const { benchmark, task } of plan.pairs.filter((pair) => !failed.has(pairKey(pair)))) {
+  for (const { benchmark, task } of plan.pairs.filter((pair) => !failed.has(taskKey(pair)))) {
     for (const { name: experiment, executors } of experiments) {
       for (const executor of executors) {
         for (let repeat = 1; repeat <= plan.campaign.repeats; repeat++) {

@@ -1,6 +1,7 @@
 import { parse } from 'csv-parse/sync';
 import { InputError, messageOf } from '../../config/faults';
-import { pairKey, type Score } from './select';
+import { taskKey } from '../analysis/groups';
+import type { Score } from './select';
 
 const DELIMITERS = [',', ';', '\t', '|'];
 const MAX_ROWS_ABOVE_HEADER = 30;
@@ -104,7 +105,7 @@ export function parseScores(text: string, label: string): Score[] {
     const score = isScored ? rewardOf(cell('reward')) : null;
     if (score !== null && !(score <= 1))
       refuse(`the reward is "${cell('reward')}". Write a number from 0 to 1, or nothing.`);
-    const key = [pairKey(names), names.executor, withSkill, cell('repeat')].join('\0');
+    const key = [taskKey(names), names.executor, withSkill, cell('repeat')].join('\0');
     if (lines.has(key))
       refuse(`line ${lines.get(key)} has the same cell. Remove one, or number them in a column named repeat.`);
     lines.set(key, line);

@@ -1,12 +1,10 @@
 import { tiers, type Tier } from '../../config/model';
-import { mean } from '../analysis/numbers';
+import { groupBy, taskKey } from '../analysis/groups';
+import { EPSILON, mean } from '../analysis/numbers';
 
-export const TAU = 0.1;
-export const SATURATED = 0.95;
-export const SOLVED = 0.8;
-
-/** Far above float error, so that 0.3 − 0.2 is a gain of 0.10, and far below any real difference. */
-const TOLERANCE = 1e-9;
+const TAU = 0.1;
+const SATURATED = 0.95;
+const SOLVED = 0.8;
 
 export interface PairName {
   benchmark: string;
@@ -31,32 +29,25 @@ export interface Selection {
   undecided: (PairName & { missing: string[] })[];
 }
 
-const atLeast = (value: number, threshold: number): boolean => value >= threshold - TOLERANCE;
+/** Allows for float error, so that 0.3 − 0.2 is a gain of 0.10. */
+const atLeast = (value: number, threshold: number): boolean => value >= threshold - EPSILON;
 
-export function isSkillSensitive(means: TierMeans): boolean {
+function isSkillSensitive(means: TierMeans): boolean {
   const gain = (tier: Tier): number => means[tier].with - means[tier].without;
   const benefits = (tier: Tier): boolean => atLeast(gain(tier), TAU) && atLeast(gain(tier) - gain('weak'), TAU);
   const helps = benefits('frontier') || (atLeast(means.frontier.without, SATURATED) && benefits('moderate'));
   return helps && !atLeast(means.weak.with, SOLVED);
 }
 
-export function pairKey({ benchmark, task }: PairName): string {
-  return `${benchmark}\0${task}`;
+function byName(a: PairName, b: PairName): number {
+  return (a.benchmark === b.benchmark ? a.task < b.task : a.benchmark < b.benchmark) ? -1 : 1;
 }
 
 /** Averages repeats within a model, then models within a tier. A pair with a cell that has no score is undecided. */
 export function selectPairs(scores: Score[], models: Tiers): Selection {
-  const byPair = new Map<string, { pair: PairName; rollouts: Score[] }>();
-  for (const score of scores) {
-    const group = byPair.get(pairKey(score)) ?? {
-      pair: { benchmark: score.benchmark, task: score.task },
-      rollouts: [],
-    };
-    group.rollouts.push(score);
-    byPair.set(pairKey(score), group);
-  }
   const selection: Selection = { kept: [], dropped: [], undecided: [] };
-  for (const [, { pair, rollouts }] of [...byPair].sort(([a], [b]) => (a < b ? -1 : 1))) {
+  for (const rollouts of [...groupBy(scores, taskKey).values()].sort(([a], [b]) => byName(a, b))) {
+    const pair = { benchmark: rollouts[0].benchmark, task: rollouts[0].task };
     const missing: string[] = [];
     const modelMean = (model: string, withSkill: boolean): number => {
       const own = rollouts.filter(({ executor }) => executor === model);

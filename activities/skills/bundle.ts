@@ -9,6 +9,7 @@ import type { Blobs } from '../store/blobs';
 import { Folder } from '../tasks/folder';
 import { requireInside, snapshot, under, type Keep } from '../tasks/snapshot';
 import { decodeText } from '../tasks/text';
+import { filesOf } from '../tree-files';
 
 export const MAX_SKILL_BYTES = 1 << 20;
 
@@ -90,7 +91,7 @@ export async function skillDocuments(
   blobs: Blobs,
   bundle: Hash,
 ): Promise<{ folder: string; path: string; text: string }[]> {
-  const files = (await blobs.readTree(bundle)).filter((entry) => entry.type === 'file');
+  const files = await filesOf(blobs, bundle);
   return Promise.all(
     documentEntries(files).map(async ({ path, blob }) => {
       return { folder: posix.dirname(path), path, text: decodeText(await blobs.read(blob), path) };

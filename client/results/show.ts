@@ -3,6 +3,7 @@ import { skillDiff } from '../../activities/analysis/diff';
 import { groupsOf } from '../../activities/analysis/groups';
 import { checkChanges, predecessors } from '../../activities/analysis/revisions';
 import { scoreText } from '../../activities/analysis/wording';
+import { quote } from '../../activities/sandbox/quote';
 import type { Blobs } from '../../activities/store/blobs';
 import type { CampaignRecords } from '../../activities/store/campaign';
 import { rolloutBody, type Cell, type Rollout } from '../../config/records/rollout';
@@ -55,7 +56,7 @@ function listChains(id: string, chains: Chain[], options: CellFilter): void {
 /** Quoted where a shell would read more into the name than is there. */
 function flagText(cell: Cell, part: (typeof PLACE)[number]): string {
   const value = `${cell[part]}`;
-  return `--${part} ${/^[\w./:-]+$/.test(value) ? value : `'${value.replaceAll("'", "'\\''")}'`}`;
+  return `--${part} ${/^[\w./:-]+$/.test(value) ? value : quote(value)}`;
 }
 
 async function showChain(blobs: Blobs, data: CampaignData, chain: Chain, { json }: ShowOptions): Promise<void> {

@@ -10,7 +10,7 @@ import { folderOf, type Site, type Software } from '../outside/volume';
 export const VERSION = '1.28.1';
 
 /** Runs the install where the host cannot. */
-export const INSTALL_IMAGE = 'mambaorg/micromamba:2.3.2';
+const INSTALL_IMAGE = 'mambaorg/micromamba:2.3.2';
 
 /** What tells the install container's clients of the user's proxy and mirrors. */
 const FORWARDED = /^((https?|no)_proxy|PIP_(EXTRA_)?INDEX_URL|PIP_TRUSTED_HOST|(CONDA|MAMBA)_CHANNEL_ALIAS)$/i;

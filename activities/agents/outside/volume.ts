@@ -6,9 +6,9 @@ import { Readable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type Docker from 'dockerode';
-import { lock } from 'proper-lockfile';
 import type { Environment } from '../../../config/environment';
-import { codeOf, Fault, isFault, messageOf } from '../../../config/faults';
+import { Fault, isFault, messageOf } from '../../../config/faults';
+import { LOCK_RETRY_MS, tryLock } from '../../file-lock';
 import { answered, statusOf } from '../../sandbox/engine';
 import type { Mount } from '../../sandbox/sandbox';
 import { Slots } from '../../slots';
@@ -39,16 +39,12 @@ const targetOf = ({ name }: Pick<Software, 'name'>): string => `/opt/skillfit/${
 /** Where a container sees the software. */
 export const folderOf = (software: Pick<Software, 'name'>): string => `${targetOf(software)}/package`;
 
-/** Lets one of the processes that share a cache do the download. Losing the lock costs at worst a second one. */
+/** Lets one of the processes that share a cache do the download. */
 async function locked(file: string, signal: AbortSignal): Promise<AsyncDisposable> {
   for (;;) {
-    try {
-      const unlock = await lock(file, { realpath: false, onCompromised: () => undefined });
-      return { [Symbol.asyncDispose]: () => unlock().catch(() => undefined) };
-    } catch (error) {
-      if (codeOf(error) !== 'ELOCKED') throw error;
-      await sleep(250, undefined, { signal });
-    }
+    const held = await tryLock(file);
+    if (held) return held;
+    await sleep(LOCK_RETRY_MS, undefined, { signal });
   }
 }
 

@@ -1,8 +1,8 @@
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { gate, type GateInput } from '../../../activities/rewriting/gate';
-import { filesOf } from '../../../activities/rewriting/shown';
 import { knownTokens, specificTokens } from '../../../activities/rewriting/tokens';
+import { filesOf } from '../../../activities/tree-files';
 import type { Task } from '../../../config/records/task';
 import { docx, pdf, xlsx, zip } from '../../support/documents';
 import { addFiles, aTask, block, newBlobs, verifiedBy } from '../../support/rewriting';
