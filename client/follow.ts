@@ -38,7 +38,7 @@ export async function conclude(records: CampaignRecords, environment: Environmen
   const [status, plan, { printResults }] = await Promise.all([
     readStatus(records),
     records.plan.require(),
-    import('./results'),
+    import('./results/print'),
   ]);
   say(headline(status));
   await printResults(records, { json });

@@ -9,7 +9,7 @@ import { withModel } from './direct';
 import { modelFromFlags } from './flag-campaign';
 import type { ServerFlags } from './flags';
 import { say } from './output';
-import { printResults } from './results';
+import { printResults } from './results/print';
 import { storedCampaign } from './stored';
 
 const PROGRESS_MS = 5000;

@@ -6,7 +6,7 @@ import { rowsOf } from '../../activities/export/rows';
 import type { CampaignRecords } from '../../activities/store/campaign';
 import { InputError, messageOf } from '../../config/faults';
 import { plain, print, say } from '../output';
-import { damageText } from './index';
+import { damageText } from './print';
 import { filtered, type CellFilter } from './filter';
 
 export interface ExportOptions extends CellFilter {

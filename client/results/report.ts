@@ -6,7 +6,7 @@ import { buildReport } from '../../activities/report/write';
 import { readEnvironment } from '../../config/environment';
 import { InputError } from '../../config/faults';
 import { print, printJson, say } from '../output';
-import { resultsText } from './index';
+import { resultsText } from './print';
 import { storedCampaign } from '../stored';
 
 export async function report(ids: string[], { out, json }: { out?: string; json?: boolean }): Promise<void> {
