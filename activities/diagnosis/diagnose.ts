@@ -1,12 +1,12 @@
 import { prompt } from '../../config/prompts';
 import type { Diagnosis, RolloutBody } from '../../config/records/rollout';
 import type { Task } from '../../config/records/task';
+import { ask, saidIn, whyUnanswered } from '../asking/ask';
+import { fenced, quotedWithin } from '../asking/quote';
 import type { Reading, Said } from '../asking/said';
 import type { Model } from '../models/model';
 import { totalSpend } from '../models/spend';
-import { ask, saidIn, whyUnanswered } from '../asking/ask';
 import { evidenceOf, MAX_EVIDENCE_CHARS } from '../rewriting/evidence';
-import { fenced, quotedWithin } from '../asking/quote';
 import { findQuote, parseLabel, type Label } from './label';
 
 export const DIAGNOSER_TRIES = 3;

@@ -1,12 +1,12 @@
 import { prompt } from '../../config/prompts';
 import type { Hash, Spend } from '../../config/records/format';
+import { ask, whyUnanswered, type Question } from '../asking/ask';
+import { clip } from '../asking/clip';
 import { fenced } from '../asking/quote';
 import type { Reading, Said } from '../asking/said';
 import { each } from '../each';
 import type { Model } from '../models/model';
 import { totalSpend } from '../models/spend';
-import { ask, whyUnanswered, type Question } from '../asking/ask';
-import { clip } from '../asking/clip';
 import { openBundle, showBundle } from '../rewriting/shown';
 import type { Blobs } from '../store/blobs';
 import type { DraftFolder } from './folder';

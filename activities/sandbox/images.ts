@@ -6,12 +6,12 @@ import type { SandboxSettings } from '../../config/campaign';
 import { Fault, messageOf } from '../../config/faults';
 import type { Task } from '../../config/records/task';
 import { LOCK_RETRY_MS, tryLock } from '../file-lock';
+import { SharedWork } from '../shared-work';
 import { sha256, type Blobs } from '../store/blobs';
 import { buildImage, pullImage, Unreachable, type ImageJob } from './build';
 import { Container } from './container';
 import { answered, engineFault, statusOf, type EngineFacts } from './engine';
 import type { Owner } from './owner';
-import { SharedWork } from '../shared-work';
 import { imageFacts, survey, type ImageFacts } from './survey';
 
 /** After this long, a registry that an image needs counts as missing, not as down. */

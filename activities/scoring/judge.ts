@@ -4,12 +4,12 @@ import type { Verdict, Work } from '../../config/records/rollout';
 import type { Rubric, Task } from '../../config/records/task';
 import type { Trajectory } from '../../config/records/trajectory';
 import { sum } from '../analysis/numbers';
-import type { Model } from '../models/model';
-import { totalSpend } from '../models/spend';
 import { ask, whyUnanswered } from '../asking/ask';
 import { clip, headed, together, type Elastic } from '../asking/clip';
-import { digest } from '../rewriting/digest';
 import { fenced, quotedWithin } from '../asking/quote';
+import type { Model } from '../models/model';
+import { totalSpend } from '../models/spend';
+import { digest } from '../rewriting/digest';
 import { blind } from './blind';
 import { parseMarks, type Mark } from './marks';
 

@@ -1,6 +1,6 @@
 import type { Work } from '../../config/records/rollout';
-import { documentText, isDocument } from '../documents/text';
 import { clip, share } from '../asking/clip';
+import { documentText, isDocument } from '../documents/text';
 import type { Sandbox } from '../sandbox/sandbox';
 
 export const MAX_FILE_CHARS = 60_000;

@@ -6,8 +6,8 @@ import { rowsOf } from '../../activities/export/rows';
 import type { CampaignRecords } from '../../activities/store/campaign';
 import { InputError, messageOf } from '../../config/faults';
 import { plain, print, say } from '../output';
-import { damageText } from './print';
 import { filtered, type CellFilter } from './filter';
+import { damageText } from './print';
 
 export interface ExportOptions extends CellFilter {
   format: 'jsonl' | 'csv' | 'atif' | 'skills';

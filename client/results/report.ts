@@ -6,8 +6,8 @@ import { buildReport } from '../../activities/report/write';
 import { readEnvironment } from '../../config/environment';
 import { InputError } from '../../config/faults';
 import { print, printJson, say } from '../output';
-import { resultsText } from './print';
 import { storedCampaign } from '../stored';
+import { resultsText } from './print';
 
 export async function report(ids: string[], { out, json }: { out?: string; json?: boolean }): Promise<void> {
   const campaigns = await Promise.all(ids.map((id) => storedCampaign(id)));

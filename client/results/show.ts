@@ -8,8 +8,8 @@ import type { Blobs } from '../../activities/store/blobs';
 import type { CampaignRecords } from '../../activities/store/campaign';
 import { rolloutBody, type Cell, type Rollout } from '../../config/records/rollout';
 import { print, printJson, say, table } from '../output';
-import { damageText } from './print';
 import { filtered, type CellFilter } from './filter';
+import { damageText } from './print';
 import { stepsText } from './steps';
 
 export interface ShowOptions extends CellFilter {

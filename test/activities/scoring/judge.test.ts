@@ -1,6 +1,6 @@
 import fc from 'fast-check';
-import type { Model } from '../../../activities/models/model';
 import { quoted } from '../../../activities/asking/quote';
+import type { Model } from '../../../activities/models/model';
 import { judge, type JudgeInput } from '../../../activities/scoring/judge';
 import { parseMarks } from '../../../activities/scoring/marks';
 import {
