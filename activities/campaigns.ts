@@ -21,7 +21,8 @@ export interface Work extends Attempt {
   overseer: Overseer;
   /** Aborted when the worker is to take on nothing more. */
   draining: AbortSignal;
-  model(name: string): Promise<Model>;
+  /** Once `stop` is aborted, no further request is sent. */
+  model(name: string, stop?: AbortSignal): Promise<Model>;
   /** A rewriter, judge or diagnoser: its replies are kept in the named journal, and its window is known if it can be. */
   journaledModel(name: string, journal: string): Promise<Model>;
   /** Says why the work waits, or with null that it goes on. */
@@ -53,12 +54,15 @@ export class Campaigns {
     const overseer = this.overseer(run.id);
     using _entered = overseer.account.enter();
     const waiting = (fault: unknown): void => overseer.account.setWaiting(attempt.key, waitOf(fault) ?? null);
-    const model = (name: string): Promise<Model> => overseer.model(name, () => waiting(null));
+    const model = (name: string, stop?: AbortSignal): Promise<Model> => overseer.model(name, () => waiting(null), stop);
     try {
       const running = await this.runs.forceFetch(`${run.id}/${run.plan}`, { context: run });
       const { store, endpoints } = this.dependencies;
       const journaledModel = async (name: string, journal: string): Promise<Model> => {
-        const kept = journaled(await model(name), await Journal.open(store, running.records.journal(journal)));
+        const kept = journaled(
+          await model(name, this.drained.signal),
+          await Journal.open(store, running.records.journal(journal)),
+        );
         return { ...kept, spec: { ...kept.spec, contextWindow: await endpoints.contextWindow(kept.spec) } };
       };
       const result = await body({
@@ -93,9 +97,7 @@ export class Campaigns {
   }
 
   private overseer(id: string): Overseer {
-    const overseer =
-      this.overseers.get(id) ??
-      new Overseer(this.records(id), this.dependencies.endpoints, this.worker, this.drained.signal);
+    const overseer = this.overseers.get(id) ?? new Overseer(this.records(id), this.dependencies.endpoints, this.worker);
     this.overseers.set(id, overseer);
     return overseer;
   }

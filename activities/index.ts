@@ -76,10 +76,12 @@ export function createActivities(dependencies: Dependencies, campaigns = new Cam
         };
       }),
     reopen: (id) =>
-      attempts.run(async () => ({
-        id,
-        plan: await blobs.addRecord(await (await openCampaign(store, id)).plan.require()),
-      })),
+      attempts.run(async () => {
+        const records = await openCampaign(store, id);
+        // Cancelling leaves a campaign paused.
+        if ((await records.state.require()).state !== 'running') await setPaused(records, false);
+        return { id, plan: await blobs.addRecord(await records.plan.require()) };
+      }),
     check: (run, task) => within(run, (work) => check(work, task)),
     schedule: (run) => within(run, async ({ running }) => schedule(running, await countWorkers())),
     page: (list, from, to) => attempts.run(() => readPage(blobs, list, from, to)),

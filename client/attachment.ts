@@ -21,6 +21,7 @@ export class Attachment implements AsyncDisposable {
     readonly server: TemporalServer,
     /** Undefined where the work is another process's. */
     public host: Host | undefined,
+    private readonly notice: (text: string) => void,
   ) {}
 
   static async open(
@@ -33,7 +34,7 @@ export class Attachment implements AsyncDisposable {
     const claiming = environment.temporalAddress ? undefined : Host.claim(records, environment);
     const [server, host] = await Promise.allSettled([connecting, claiming, claiming && import('../workers/worker')]);
     if (host.status === 'rejected') throw host.reason;
-    if (server.status === 'fulfilled') return new Attachment(records, environment, server.value, host.value);
+    if (server.status === 'fulfilled') return new Attachment(records, environment, server.value, host.value, notice);
     await host.value?.[Symbol.asyncDispose]();
     throw server.reason;
   }
@@ -48,8 +49,12 @@ export class Attachment implements AsyncDisposable {
   }
 
   /** The campaign's workflow, if it is running. */
-  running(): Promise<WorkflowHandle | undefined> {
-    return runningWorkflow(this.server, this.records.id);
+  async running(): Promise<WorkflowHandle | undefined> {
+    const workflow = await runningWorkflow(this.server, this.records.id);
+    const queue = (await workflow?.describe())?.taskQueue ?? this.taskQueue;
+    if (queue !== this.taskQueue)
+      this.notice(`It was started on the task queue ${queue}, and moves only while \`skillfit worker\` runs.`);
+    return workflow;
   }
 
   /** Starts a workflow on the campaign's task queue, or finds it running. */

@@ -80,7 +80,6 @@ export async function retry(id: string, json = false): Promise<void> {
       return say(`${id} has not ended. It tries its unscored cells again as it goes on.`);
     }
     await attachment.host?.dependencies.sandboxes.probe();
-    await setPaused(records, false);
     await follow(attachment, await attachment.start('retry', `${id}/retry`, id));
   }
   await conclude(records, environment, json);

@@ -1,6 +1,7 @@
 import type { WorkflowHandle } from '@temporalio/client';
 import { reportPath } from '../activities/ending';
 import { readStatus } from '../activities/oversight/status';
+import { outsideAgents } from '../activities/planning/preflight';
 import type { CampaignRecords } from '../activities/store/campaign';
 import type { Environment } from '../config/environment';
 import { existsSync } from 'node:fs';
@@ -22,7 +23,9 @@ export async function follow(attachment: Attachment, workflow: WorkflowHandle): 
   if (!attachment.host)
     throw new Interrupted(`${records.id} goes on without this command. \`skillfit cancel ${records.id}\` ends it.`);
   say('Stopping: replies on their way are stored first. Ctrl-C again stops at once.');
-  throw new Interrupted(`Stopped, with nothing lost. The same command, or \`skillfit resume ${records.id}\`, goes on.`);
+  const [outside] = outsideAgents(await records.plan.require());
+  const loss = outside ? `; rollouts of ${outside} that were under way start over` : ', with nothing lost';
+  throw new Interrupted(`Stopped${loss}. The same command, or \`skillfit resume ${records.id}\`, goes on.`);
 }
 
 export async function detach(attachment: Attachment, json = false): Promise<void> {

@@ -18,7 +18,10 @@ export async function planCampaign(
 ): Promise<Plan> {
   const plan = await makePlan(checkId(id ?? campaign.name), campaign, blobs, environment);
   if (id !== undefined) return plan;
-  const models = Object.entries(plan.campaign.models).map(([name, spec]) => [name, fixedSettings(spec)]);
+  const models = Object.entries(plan.campaign.models).map(([name, spec]) => [
+    name,
+    fixedSettings({ ...spec, contextWindow: undefined }),
+  ]);
   const settings = { ...plan.campaign, models, budget: null, tasks: null, skill: null };
   return {
     ...plan,

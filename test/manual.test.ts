@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { parse } from 'yaml';
@@ -20,16 +19,18 @@ const blocks = (language: string) =>
     [...read(page).matchAll(new RegExp(`\`\`\`${language}\\n([^]*?)\`\`\``, 'g'))].map(([, text]) => [page, text]),
   );
 
-/** Parses a command as a shell and then the program would, and gives the name of the action that would have run. */
+/** Parses a command as the program would, and gives the name of the action that would have run. */
 function parseOnly(line: string): string | undefined {
-  const words = execFileSync('bash', ['-fc', `printf '%s\\0' ${line.replace(/ (?:[>|#]|&&).*/, '')}`], {
-    encoding: 'utf8',
-  }).split('\0');
+  const words = line
+    .replace(/ (?:[>|#]|&&).*/, '')
+    .trim()
+    .match(/'[^']*'|"[^"]*"|\S+/g)!
+    .map((word) => word.replace(/^(['"])(.*)\1$/, '$2'));
   const program = createProgram();
   let reached;
   for (const command of program.commands)
     command.action(() => void (reached = command.name())).configureOutput({ writeErr: () => undefined });
-  program.parse(words.slice(words.indexOf('skillfit') + 1, -1), { from: 'user' });
+  program.parse(words.slice(words.indexOf('skillfit') + 1), { from: 'user' });
   return reached;
 }
 

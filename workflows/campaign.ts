@@ -1,6 +1,6 @@
 import { CancellationScope, executeChild, isCancellation, setCurrentDetails, workflowInfo } from '@temporalio/workflow';
 import type { Progress, Run, Schedule, Summary } from '../config/work';
-import { label, step } from './activities';
+import { label, reporting, step } from './activities';
 import { runBatch } from './batch';
 import { answerMessages } from './control';
 import { fit } from './fit';
@@ -31,16 +31,17 @@ export async function campaign(input: unknown): Promise<Summary> {
     await control.settle();
     enter('diagnosing');
     if (schedule.diagnose) await runBatch(run, await step('failed rollouts').undiagnosed(run));
+    await control.settle();
   } catch (error) {
     const end = isCancellation(error)
       ? { state: 'cancelled' as const, reason: null }
       : { state: 'failed' as const, reason: reasonOf(error) };
-    await CancellationScope.nonCancellable(() => step(end.state).report(id, end));
+    await CancellationScope.nonCancellable(() => reporting(end.state).report(id, end));
     throw error;
   }
   enter('reporting');
   const summary = await CancellationScope.nonCancellable(() =>
-    step('done').report(id, { state: 'done', reason: null }),
+    reporting('done').report(id, { state: 'done', reason: null }),
   );
   Object.assign(progress, { scored: summary.scored, unscored: summary.unscored });
   enter('ended');

@@ -24,8 +24,8 @@ export async function workPage<T>(
   afterPage?: () => Promise<void>,
 ): Promise<void> {
   const { from } = bookmark;
-  const to = Math.min(from + PAGE, stage.list.length);
-  const items = (await step(`${from + 1} to ${to} of ${stage.list.length}`).page(stage.list, from, to)) as T[];
+  const items = (await step(`from ${from + 1} of ${stage.list.length}`).page(stage.list, from, from + PAGE)) as T[];
+  const to = from + items.length;
   const failure = (await inWindow(items, stage.window, work)) ?? bookmark.failure;
   await afterPage?.();
   if (to < stage.list.length) await continueAsNew(run, stage, { from: to, failure });

@@ -1,6 +1,6 @@
 import { workflowInfo } from '@temporalio/workflow';
 import type { Run, Summary } from '../config/work';
-import { step } from './activities';
+import { reporting, step } from './activities';
 import { runBatch } from './batch';
 
 /** Tries a campaign's unscored cells again, from their journals. Later rounds stay as they are. */
@@ -8,7 +8,7 @@ export async function retry(id: string): Promise<Summary> {
   const run = await step(id).reopen(id);
   await retryUnscored(run, workflowInfo().runId.slice(-8));
   await runBatch(run, await step('failed rollouts').undiagnosed(run));
-  return step(id).report(id, null);
+  return reporting(id).report(id, null);
 }
 
 export async function retryUnscored(run: Run, name: string): Promise<void> {

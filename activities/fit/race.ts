@@ -1,4 +1,5 @@
 /** The race between a chain's versions, by successive halving. Versions are named by their round. */
+import { mean, sum } from '../analysis/numbers';
 
 /** A version's scores so far, by practice task. Unscored rollouts are not in it. */
 export type Scores = Map<string, number[]>;
@@ -31,15 +32,10 @@ export function heats(versions: number, tasks: number): Heat[] {
 export function betterHalf(field: Map<number, Scores>): number[] {
   const all = [...field.values()];
   const shared = [...(all[0]?.keys() ?? [])].filter((task) => all.every((scores) => scores.get(task)?.length));
-  const total = (scores: Scores): number =>
-    shared.reduce((sum, task) => sum + (meanOf(scores.get(task) ?? []) ?? 0), 0);
+  const total = (scores: Scores): number => sum(shared.map((task) => mean(scores.get(task) ?? [])));
   return [...field]
     .map(([round, scores]) => ({ round, total: Math.round(total(scores) * 1e9) }))
     .sort((a, b) => b.total - a.total || b.round - a.round)
     .slice(0, Math.ceil(field.size / 2))
     .map(({ round }) => round);
-}
-
-export function meanOf(scores: number[]): number | null {
-  return scores.length === 0 ? null : scores.reduce((a, b) => a + b) / scores.length;
 }

@@ -7,18 +7,28 @@ import type { RewritePlace, RewriteRequest } from '../../config/records/rewrite'
 import type { Cell, Rollout } from '../../config/records/rollout';
 import type { Pair } from '../../config/records/task';
 import type { Stage, Trial } from '../../config/work';
+import { mean } from '../analysis/numbers';
 import { skillOf, toolsOf } from '../planning/cells';
 import { storeStage } from '../planning/lists';
 import { demandOf } from '../planning/schedule';
 import type { Running } from '../running';
 import { sha256 } from '../store/blobs';
 import { cellId, rewriteId, taskId } from '../store/ids';
-import { betterHalf, heats, meanOf, type Scores } from './race';
+import { betterHalf, heats, type Scores } from './race';
 
 /** Failed tasks in one rewrite's evidence: enough to show what they share, few enough for each to be read. */
 const EVIDENCE = 4;
 
 type Phase = NonNullable<Cell['phase']>;
+
+/** A choice is stored for good, so none is made on rollouts that mostly have no score. */
+function requireScores(rollouts: Rollout[]): void {
+  const unscored = rollouts.filter(({ score }) => score === null);
+  if (unscored.length * 2 < rollouts.length) return;
+  throw new Error(
+    `\`fit\` cannot go on: ${unscored.length} of ${rollouts.length} practice rollouts are unscored. ${unscored[0]?.reason}`,
+  );
+}
 
 /** What a `fit` experiment does next, worked out from its records. Only `heldOut` touches a held-out task. */
 export class FitSteps {
@@ -50,10 +60,12 @@ export class FitSteps {
   /** The next rewrite, from several of that round's failures. Null when nothing is left to mend. */
   async failures(round: number): Promise<RewriteRequest | null> {
     if (await this.choice()) return null;
-    const failed = (await this.rollouts(this.trials('chain', round, [1]))).filter(
-      ({ score, body }) => score !== null && score < 1 && body !== null,
-    );
-    if (failed.length === 0) return null;
+    const rollouts = await this.rollouts(this.trials('chain', round, [1]));
+    const failed = rollouts.filter(({ score }) => score !== null && score < 1);
+    if (failed.length === 0) {
+      requireScores(rollouts);
+      return null;
+    }
     // Drawn by lot, so that tasks which no skill can save do not fill every round's evidence.
     const drawn = failed.map(({ id }) => id).sort((a, b) => (sha256(a) < sha256(b) ? -1 : 1));
     const skill = failed[0]?.skill ?? skillOf(this.tasks.first);
@@ -69,7 +81,9 @@ export class FitSteps {
     for (const [index, { repeats }] of heats(field.length, this.tasks.practice.length).entries()) {
       const trials = field.flatMap((round) => this.trials('race', round, repeats));
       if (index + 1 === heat) return this.stage(`race-${heat}`, trials);
-      for (const { cell, score } of await this.rollouts(trials)) {
+      const rollouts = await this.rollouts(trials);
+      for (const round of field) requireScores(rollouts.filter(({ cell }) => cell.round === round));
+      for (const { cell, score } of rollouts) {
         const byTask = scores.get(cell.round);
         if (score !== null) byTask?.set(taskId(cell), [...(byTask.get(taskId(cell)) ?? []), score]);
       }
@@ -80,7 +94,7 @@ export class FitSteps {
       experiment: this.experiment.name,
       versions: [...versions].map(([round, skill]) => {
         const all = [...(scores.get(round)?.values() ?? [])].flat();
-        return { round, skill, rollouts: all.length, mean: meanOf(all) };
+        return { round, skill, rollouts: all.length, mean: all.length > 0 ? mean(all) : null };
       }),
       winner: field[0] ?? null,
     });

@@ -9,6 +9,8 @@ export interface Dialect {
   noStreamOptions?: boolean;
   /** It takes a system message only at the start. */
   systemAsUser?: boolean;
+  /** The model takes no images or PDFs. */
+  textOnly?: boolean;
   /** The longest reply that may be asked for. */
   maxTokens?: number;
 }
@@ -69,8 +71,15 @@ export const EMPTY = '(empty)';
 export const LIMIT_PARAMS = ['max_tokens', 'max_completion_tokens'];
 
 export function messagesIn({ request, dialect }: Outgoing): Message[] {
-  if (!dialect.systemAsUser) return request.messages;
-  return request.messages.map((message) => (message.role === 'system' ? { ...message, role: 'user' } : message));
+  return request.messages.map((message) => {
+    if (dialect.systemAsUser && message.role === 'system') return { ...message, role: 'user' };
+    if (!dialect.textOnly || !hasAttachments(message)) return message;
+    return { ...message, attachments: [], text: `${message.text}\n[This model cannot see images or PDFs.]`.trim() };
+  });
+}
+
+export function hasAttachments(message: Message): boolean {
+  return 'attachments' in message && Boolean(message.attachments?.length);
 }
 
 export function hostOf(spec: ModelSpec): string {

@@ -12,7 +12,7 @@ import { wait } from './wait';
 export const MAX_STRIKES = 12;
 
 /** Causes that may lie in the request. The rest say something of the endpoint alone, however often they come. */
-const REFUSALS: Cause[] = ['refused', 'forbidden'];
+const REFUSALS: Cause[] = ['refused', 'forbidden', 'model', 'address', 'tools', 'key'];
 const STRIKES: Cause[] = [...REFUSALS, 'broken', 'stalled', 'unparsed-call'];
 
 /** A reply that ends this near the window's end was cut by it. */

@@ -12,7 +12,7 @@ import { TIMING, type Timing } from './timing';
 import { Transport } from './transport';
 
 /** Long enough for a command and its worker to share one probe, and short enough for a later campaign to get its own. */
-const PROBE_KEPT_MS = 60_000;
+const KEPT_MS = 60_000;
 
 export function createEndpoints({ variables }: Pick<Environment, 'variables'>, waits: Partial<Timing> = {}): Endpoints {
   const timing = { ...TIMING, ...waits };
@@ -21,8 +21,8 @@ export function createEndpoints({ variables }: Pick<Environment, 'variables'>, w
   setMaxListeners(0, closing.signal);
   const throttles = new Map<string, Throttle>();
   const lines = new Map<string, Line>();
-  const probed = new LRUCache<Line, { tools: boolean }>({ max: 1000, ttl: PROBE_KEPT_MS });
-  const windows = new Map<Line, Promise<number | undefined>>();
+  const probed = new LRUCache<Line, { tools: boolean }>({ max: 1000, ttl: KEPT_MS });
+  const windows = new Map<Line, { asked: Promise<number | undefined>; at: number }>();
 
   // Campaigns share a model's slots. They share its faults only where their settings could not be the cause.
   function lineFor(spec: ModelSpec): Line {
@@ -47,9 +47,13 @@ export function createEndpoints({ variables }: Pick<Environment, 'variables'>, w
     async contextWindow(spec) {
       if (spec.contextWindow !== undefined) return spec.contextWindow;
       const line = lineFor(spec);
-      // Asked once, so that every arm's evidence is cut to the same length.
-      if (!windows.has(line)) windows.set(line, line.window(closing.signal));
-      return windows.get(line);
+      // An answer is kept, so that every arm's evidence is cut to the same length. No answer may be an outage's doing.
+      const known = windows.get(line) ?? { asked: line.window(closing.signal), at: Date.now() };
+      windows.set(line, known);
+      const window = await known.asked;
+      if (window !== undefined || Date.now() - known.at < KEPT_MS) return window;
+      if (windows.get(line) === known) windows.delete(line);
+      return this.contextWindow(spec);
     },
     async close() {
       closing.abort();

@@ -48,7 +48,7 @@ function explain({ apiKeyEnv, api }: ModelSpec, failure: Failure): string {
       return `${apiKeyEnv} ${sign}. Put the key in it, in the worker's environment or in .env.`;
     case 'key':
       return apiKeyEnv
-        ? `the key in ${apiKeyEnv} is refused (${sign}). Correct it, or name another variable in apiKeyEnv.`
+        ? `the key in ${apiKeyEnv} is refused (${sign}). Correct it, and start its worker again (after --detach: cancel, then resume).`
         : `the server wants a key (${sign}). Name the variable that holds it in apiKeyEnv.`;
     case 'forbidden':
       return `access is denied (${quoted(failure)}). Check that ${apiKeyEnv ?? 'a caller with no apiKeyEnv'} may use this model.`;

@@ -2,7 +2,8 @@ import { randomInt } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import type { Fault } from '../../config/faults';
 import { sha256 } from '../store/blobs';
-import { hostOf, LIMIT_PARAMS } from './api';
+import { hostOf } from './api';
+import { withoutLimit } from './dialect';
 import { endpointFault, faultAt, overflowFault } from './explain';
 import { Failure } from './failure';
 import type { Line } from './line';
@@ -72,9 +73,8 @@ export class Truncation {
   /** Infinity where the server gives no count, or says itself that the prompt is too long. */
   private async count(request: ModelRequest, signal: AbortSignal): Promise<number> {
     const { spec } = this.line;
-    const params = Object.fromEntries(Object.entries(spec.params).filter(([name]) => !LIMIT_PARAMS.includes(name)));
     const check = { name: 'probe', events: Infinity } as const;
-    const result = await this.line.send({ ...request, maxTokens: 1 }, signal, check, { ...spec, params });
+    const result = await this.line.send({ ...request, maxTokens: 1 }, signal, check, withoutLimit(spec));
     if (!(result instanceof Failure)) return result.usage?.input ?? Infinity;
     if (['overflow', 'refused', 'unparsed-call'].includes(result.why)) return Infinity;
     throw endpointFault(spec, result);

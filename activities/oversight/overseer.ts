@@ -25,7 +25,6 @@ export class Overseer {
     private readonly records: CampaignRecords,
     private readonly endpoints: Endpoints,
     worker: string,
-    private readonly draining: AbortSignal,
   ) {
     this.account = new Account(records, worker);
     this.control = recent(200, () => records.control.require());
@@ -35,9 +34,9 @@ export class Overseer {
   }
 
   /** `answered` is told of each reply. */
-  async model(name: string, answered: () => void): Promise<Model> {
+  async model(name: string, answered: () => void, stop?: AbortSignal): Promise<Model> {
     return this.endpoints.model(await this.spec(name), {
-      admit: () => this.admit(name),
+      admit: () => this.admit(name, stop),
       charge: ({ spend }) => {
         this.account.charge(name, spend);
         answered();
@@ -55,8 +54,8 @@ export class Overseer {
     return (await this.otherLedgers()).some(isPresent);
   }
 
-  private async admit(name: string): Promise<ModelSpec> {
-    this.draining.throwIfAborted();
+  private async admit(name: string, stop?: AbortSignal): Promise<ModelSpec> {
+    stop?.throwIfAborted();
     const { paused, budget } = await this.control();
     const { id } = this.records;
     if (paused) throw new Fault('held', `Paused. Go on with \`skillfit resume ${id}\`.`);

@@ -20,6 +20,8 @@ export async function reconcile(
 /** Makes a plan the campaign's, for a new run. Tasks that failed their check get another. */
 export async function commit(records: CampaignRecords, plan: Plan): Promise<void> {
   for (const id of await records.leftOut.ids()) await records.leftOut.remove(id);
+  // A campaign that has not begun may have changed in any way, and these may be no cells of it.
+  if (!(await records.begun())) for (const id of await records.unscored.ids()) await records.unscored.remove(id);
   await adjust(records, plan, false);
   await records.state.put({
     format: FORMAT,

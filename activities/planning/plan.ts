@@ -9,6 +9,7 @@ import { prompt } from '../../config/prompts';
 import type { Plan } from '../../config/records/campaign';
 import { FORMAT, type Hash } from '../../config/records/format';
 import type { LeftOut, Pair } from '../../config/records/task';
+import { sum } from '../analysis/numbers';
 import { split } from '../fit/split';
 import { loadSkill } from '../skills/bundle';
 import type { Blobs } from '../store/blobs';
@@ -95,7 +96,7 @@ function refuseUnrunnable(plan: Plan): void {
   );
   if (stray !== undefined)
     throw new InputError(`agent: no task is of a benchmark named ${stray}. ${notAmong(stray, benchmarks)}`);
-  const cells = Object.values(countCells(plan, pairs)).reduce((a, b) => a + b, 0);
+  const cells = sum(Object.values(countCells(plan, pairs)));
   if (cells > MAX_CELLS) {
     throw new InputError(
       `The campaign has ${cells} cells, and the limit is ${MAX_CELLS}. Split it, or use fewer repeats or rounds.`,

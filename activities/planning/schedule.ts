@@ -1,6 +1,7 @@
 import { modelOf, type Campaign } from '../../config/campaign';
 import type { Pair } from '../../config/records/task';
 import type { Job, Lane, PairWork, Schedule, Stage } from '../../config/work';
+import { sum } from '../analysis/numbers';
 import type { Running } from '../running';
 import { cellId, rewriteId } from '../store/ids';
 import { cellsOf, countCells, oneShotPlace, skillOf, workOf } from './cells';
@@ -66,7 +67,7 @@ export async function schedule(running: Running, workers: number): Promise<Sched
     lanes,
     fits: campaign.experiments.filter((each) => each.kind === 'fit').map(({ name, rounds }) => ({ name, rounds })),
     diagnose: campaign.diagnoser !== undefined,
-    total: Object.values(cells).reduce((a, b) => a + b, 0),
+    total: sum(Object.values(cells)),
     scored: settled,
   };
 }
@@ -77,7 +78,7 @@ export async function schedule(running: Running, workers: number): Promise<Sched
  */
 function windowOf(campaign: Campaign, lane: Draft, all: Draft[], workers: number): number {
   if (campaign.window !== undefined) return campaign.window;
-  const executorCells = all.reduce((sum, other) => sum + (other.executor === lane.executor ? other.cells : 0), 0);
+  const executorCells = all.reduce((total, other) => total + (other.executor === lane.executor ? other.cells : 0), 0);
   const share = Math.ceil((demandOf(campaign, lane.executor, workers) * lane.cells) / executorCells);
   return Math.ceil(lane.works.length / Math.max(1, Math.floor(lane.works.length / share)));
 }

@@ -6,7 +6,7 @@ import type { Task } from '../../config/records/task';
 import type { Trajectory } from '../../config/records/trajectory';
 import { StartOver } from '../agents/agent';
 import type { Work } from '../campaigns';
-import { Wrecked, type Sandbox } from '../sandbox/sandbox';
+import { Crowded, Wrecked, type Sandbox } from '../sandbox/sandbox';
 import { skillDocuments } from '../skills/bundle';
 import type { Journal } from '../store/journal';
 import type { Turns } from './turns';
@@ -37,28 +37,38 @@ export function cutShort({ ending }: { ending: Trajectory['ending'] | null }): b
 
 /** Runs the agent in a fresh container, going on from the journal, and then inspects what it left. */
 export async function perform<T>(rolling: Rolling, inspect: (sandbox: Sandbox) => Promise<T>): Promise<Performance<T>> {
-  for (;;) {
+  for (let alone = false; ;) {
     try {
-      return await performOnce(rolling, inspect);
+      return await performOnce(rolling, inspect, alone);
     } catch (error) {
-      if (!(error instanceof StartOver)) throw error;
-      await rolling.journal.restart(error.message);
+      if (error instanceof Crowded) alone = true;
+      else if (error instanceof StartOver) await rolling.journal.restart(error.message);
+      else throw error;
     }
   }
 }
 
-async function performOnce<T>(rolling: Rolling, inspect: (sandbox: Sandbox) => Promise<T>): Promise<Performance<T>> {
+async function performOnce<T>(
+  rolling: Rolling,
+  inspect: (sandbox: Sandbox) => Promise<T>,
+  alone: boolean,
+): Promise<Performance<T>> {
   const { work, cell, task, skill, journal } = rolling;
   const { dependencies, signal } = work;
   const { campaign } = work.running.plan;
-  const agent = await dependencies.agent(agentOf(campaign, cell.benchmark));
+  const agentName = agentOf(campaign, cell.benchmark);
+  const agent = await dependencies.agent(agentName);
   const mounts = await agent.prepare(campaign.sandbox, signal);
   const documents = skill === null ? [] : await skillDocuments(dependencies.blobs, skill);
 
   using turn = await rolling.turns.take(work, cell.executor);
-  const model = await work.model(cell.executor);
+  // An outside agent that is handed back starts over, so on a draining worker it goes on for as long as it may.
+  const model = await work.model(cell.executor, agentName === 'builtin' ? work.draining : undefined);
   if (!rolling.finished) await model.ready(signal);
-  await using sandbox = await dependencies.sandboxes.open({ task, skill, settings: campaign.sandbox, mounts }, signal);
+  await using sandbox = await dependencies.sandboxes.open(
+    { task, skill, settings: campaign.sandbox, mounts, alone },
+    signal,
+  );
   rolling.started();
   const trajectory = await agent.run({
     instruction: task.instruction,

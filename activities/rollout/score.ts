@@ -3,7 +3,7 @@ import { Fault } from '../../config/faults';
 import { FORMAT, hash } from '../../config/records/format';
 import { rolloutBody, type Rollout, type RolloutBody, type Verdict } from '../../config/records/rollout';
 import type { Trajectory } from '../../config/records/trajectory';
-import { Wrecked } from '../sandbox/sandbox';
+import { Wrecked, type Sandbox } from '../sandbox/sandbox';
 import { checkTask, verifyUntouched } from '../scoring/check';
 import { judge } from '../scoring/judge';
 import { verify } from '../scoring/verifier';
@@ -25,6 +25,15 @@ function bodyOf(trajectory: Trajectory, verdict: Verdict): RolloutBody {
   return { format: FORMAT, trajectory, verdict, work: null };
 }
 
+/** The host may have killed what the executor seems to have. The replay starts the rollout over unless it happens again. */
+async function performUnwrecked<T>(
+  rolling: Rolling,
+  inspect: (sandbox: Sandbox) => Promise<T>,
+): Promise<Performance<T>> {
+  const first = await perform(rolling, inspect);
+  return first.trajectory.ending === 'wrecked' ? perform({ ...rolling, finished: true }, inspect) : first;
+}
+
 /** Leaving such a rollout out would flatter its arm. */
 function executorsDoing({ problem, output }: Verdict): Verdict {
   return { score: 0, problem: `The executor's work could not be verified, twice: ${problem}`, output, checks: [] };
@@ -38,8 +47,8 @@ export async function scoreByVerifier(rolling: Rolling): Promise<Scored> {
   const { work, task, cell } = rolling;
   const { dependencies, running, signal } = work;
   const settings = running.plan.campaign.sandbox;
-  const { reports, problem } = await checkTask(dependencies, running.pair(cell), settings, signal);
-  if (problem !== null) throw new Fault('task', `The task no longer passes its check: ${problem}`);
+  const check = await checkTask(dependencies, running.pair(cell), settings, signal);
+  if (check.problem !== null) throw new Fault('task', `The task no longer passes its check: ${check.problem}`);
   const scored = (trajectory: Trajectory, verdict: Verdict): Scored => ({
     body: bodyOf(trajectory, verdict),
     judge: null,
@@ -47,18 +56,18 @@ export async function scoreByVerifier(rolling: Rolling): Promise<Scored> {
   const verdictOf = ({ trajectory, found }: Performance<Verdict>): Verdict =>
     found instanceof Wrecked ? noVerdict(found.message) : (found ?? noVerdict(trajectory.reason));
 
-  const first = await perform(rolling, (sandbox) => verify(sandbox, { reports }));
+  const first = await performUnwrecked(rolling, (sandbox) => verify(sandbox, check));
   if (first.found === null || verdictOf(first).score !== null) return scored(first.trajectory, verdictOf(first));
 
   const verifierWorks = async (): Promise<boolean> =>
-    (await verifyUntouched(dependencies, task, settings, { reports }, signal)).score !== null;
+    (await verifyUntouched(dependencies, task, settings, check, signal)).score !== null;
   const broken = ({ problem, ...rest }: Verdict): Verdict => ({
     ...rest,
     problem: `The verifier gives no valid verdict on an untouched container either: ${problem}`,
   });
   if (!(await verifierWorks())) return scored(first.trajectory, broken(verdictOf(first)));
 
-  const second = await perform({ ...rolling, finished: true }, (sandbox) => verify(sandbox, { reports }));
+  const second = await perform({ ...rolling, finished: true }, (sandbox) => verify(sandbox, check));
   const verdict = verdictOf(second);
   if (second.found === null || verdict.score !== null) return scored(second.trajectory, verdict);
   // A registry that comes and goes could have failed both of the executor's verifications and spared the one between.
@@ -85,7 +94,7 @@ export async function scoreByJudge(rolling: Rolling): Promise<Scored> {
 }
 
 async function performForJudge(rolling: Rolling): Promise<RolloutBody> {
-  const first = await perform(rolling, collectWork);
+  const first = await performUnwrecked(rolling, collectWork);
   const { trajectory, found } =
     first.found instanceof Wrecked ? await perform({ ...rolling, finished: true }, collectWork) : first;
   if (found instanceof Wrecked) return bodyOf(trajectory, executorsDoing(noVerdict(found.message)));

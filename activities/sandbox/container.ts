@@ -7,8 +7,10 @@ import { answered, diskFull, engineFault, NO_SPACE, statusOf } from './engine';
 import type { Owner } from './owner';
 import { Wrecked } from './sandbox';
 
-/** No file may be larger, and an agent that has written this much in all has filled the disk itself. */
+/** No file may be larger. */
 export const MAX_WRITTEN_BYTES = 10 * 2 ** 30;
+/** A container that holds this much when the disk is full has filled it itself. */
+const FILLING_BYTES = 2 ** 30;
 /** The time for one of our own steps, such as unpacking files. */
 export const STEP_SECONDS = 300;
 const START_MS = 300_000;
@@ -144,7 +146,7 @@ export class Container {
     if (!(blocks < 16_384 || (allInodes > 0 && inodes < 100))) return;
     const sized = this.api.inspect({ size: true } as Docker.ContainerInspectOptions);
     const { SizeRw = 0 } = (await answered(sized, START_MS)) as { SizeRw?: number };
-    throw SizeRw >= MAX_WRITTEN_BYTES ? this.blame('The container filled the disk.') : diskFull();
+    throw SizeRw >= FILLING_BYTES ? this.blame('The container filled the disk.') : diskFull();
   }
 
   /** Turns whatever goes wrong in `action` into `Wrecked`, a fault or the signal's reason. */

@@ -9,6 +9,7 @@ import type { Blobs } from '../store/blobs';
 import { grantedMounts, networksOf, resolveVariables } from './access';
 import { Archives } from './archive';
 import { Container, ImageGone, MAX_WRITTEN_BYTES } from './container';
+import { Crowding } from './crowding';
 import { answered, connectEngine, engineFacts, engineFault, findEngine, type EngineFacts } from './engine';
 import { Images } from './images';
 import { Owner } from './owner';
@@ -20,6 +21,8 @@ export const MAX_PROCESSES = 4096;
 /** A rollout mostly waits for its model, far below its limit, so it takes up this share of it on the host. */
 export const MEMORY_SHARE = 0.25;
 export const CONTAINERS_PER_CPU = 32;
+/** Heavier than any limit, so that it goes alone. */
+const ALL = 2 ** 40;
 
 export interface DockerOptions {
   environment: Environment;
@@ -93,13 +96,13 @@ export class DockerSandboxes implements Sandboxes {
   }
 
   /** Waits, first come first served, until the host has room. Gives the function that leaves. */
-  private async enter(task: Task, engine: EngineFacts, signal: AbortSignal): Promise<() => void> {
+  private async enter({ task, alone }: SandboxRequest, engine: EngineFacts, signal: AbortSignal): Promise<() => void> {
     const { containers, environment } = this.options;
     this.room ??= {
       containers: new Slots(containers ?? environment.containers ?? engine.cpus * CONTAINERS_PER_CPU),
       memoryMb: new Slots(engine.memoryMb),
     };
-    const place = await this.room.containers.take(signal);
+    const place = await this.room.containers.take(signal, alone ? ALL : 1);
     try {
       const memory = await this.room.memoryMb.take(signal, Math.ceil(memoryOf(task, engine) * MEMORY_SHARE));
       return () => [memory, place].forEach((slot) => slot[Symbol.dispose]());
@@ -117,7 +120,7 @@ export class DockerSandboxes implements Sandboxes {
     const resolve = (asked: Record<string, string>): string[] =>
       resolveVariables(asked, settings, this.options.environment.variables);
 
-    const leave = await this.enter(task, engine, signal);
+    const leave = await this.enter(request, engine, signal);
     const container = new Container(this.docker, this.owner, signal);
     void container.removed.then(leave);
     try {
@@ -125,7 +128,9 @@ export class DockerSandboxes implements Sandboxes {
       await container.start({ Image: image.tag, WorkingDir: image.workdir, Env, HostConfig: hostConfig });
       const mounted = [...image.volumes, ...(hostConfig.Mounts ?? []).map(({ Target }) => Target)];
       const { archives } = this;
-      const sandbox = new TaskContainer(request, { container, image, archives, networks, mounted, resolve });
+      const hasOthers = (): boolean => !request.alone && (this.room?.containers.used ?? 0) > 1;
+      const crowding = new Crowding(container, { cpus: engine.cpus, hasOthers });
+      const sandbox = new TaskContainer(request, { container, crowding, image, archives, networks, mounted, resolve });
       await sandbox.setUp();
       return sandbox;
     } catch (error) {

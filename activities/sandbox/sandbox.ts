@@ -1,5 +1,6 @@
 import type { Readable, Writable } from 'node:stream';
 import type { SandboxSettings } from '../../config/campaign';
+import { Fault } from '../../config/faults';
 import type { Hash } from '../../config/records/format';
 import type { Task } from '../../config/records/task';
 
@@ -37,6 +38,13 @@ export class Wrecked extends Error {
   override readonly name = 'Wrecked';
 }
 
+/** A limit was hit that the worker's other containers may have caused. Run `alone`, the same work is its own doing. */
+export class Crowded extends Fault {
+  constructor(what: string) {
+    super('passing', `${what} while other containers crowded the host, so it is run again.`);
+  }
+}
+
 /**
  * A fresh container for one rollout. Its methods throw `Wrecked`; a `passing` fault when the engine went away or
  * someone else removed the container; or the reason of the signal that it was opened with. Disposing never throws.
@@ -72,6 +80,8 @@ export interface SandboxRequest {
   skill: Hash | null;
   settings: SandboxSettings;
   mounts?: Mount[];
+  /** Waits until the worker has no other container, and keeps others out. */
+  alone?: boolean;
 }
 
 export interface Sandboxes {

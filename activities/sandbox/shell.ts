@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { Lost, type Reply } from './channel';
 import { isRoot, type Container } from './container';
+import type { Crowding } from './crowding';
 import { readFile, writeFile } from './files';
 import { quote } from './quote';
 import type { CommandResult, FileResult } from './sandbox';
@@ -28,6 +29,7 @@ export class Shell {
     private readonly container: Container,
     private readonly user: string,
     private folder: string,
+    private readonly crowding: Crowding,
   ) {}
 
   async run(command: string, seconds: number): Promise<CommandResult> {
@@ -43,7 +45,11 @@ export class Shell {
       );
       const ms = Math.round(performance.now() - started);
       await this.container.checkDisk(reply.output);
-      return { ...this.resultOf(reply, seconds), ms };
+      const [kills] = this.counts;
+      const result = this.resultOf(reply, seconds);
+      if (result.timedOut) await this.crowding.afterTimeout('A command', seconds);
+      if (this.counts[0] !== kills) await this.crowding.afterKill(reply.limits);
+      return { ...result, ms };
     });
   }
 

@@ -7,6 +7,7 @@ import { unpack, type ArchiveEntry, type Archives } from './archive';
 import { changedFiles, type ChangedFile } from './changes';
 import type { Container } from './container';
 import { fillCopies, removeCopies, type Copy } from './copies';
+import type { Crowding } from './crowding';
 import { answered } from './engine';
 import type { ReadyImage } from './images';
 import { spawn } from './process';
@@ -28,6 +29,7 @@ const COLLECT = String.raw`cd /logs/verifier 2>/dev/null || exit 0
 
 export interface Parts {
   container: Container;
+  crowding: Crowding;
   image: ReadyImage;
   archives: Archives;
   networks: Networks;
@@ -57,7 +59,7 @@ export class TaskContainer implements Sandbox {
     this.skillsFolder = posix.join(image.home, '.claude/skills');
     this.inputsFolder = posix.join(image.workdir, 'inputs');
     this.user = request.task.agent.user ?? image.user;
-    this.shell = new Shell(this.container, this.user, image.workdir);
+    this.shell = new Shell(this.container, this.user, image.workdir, parts.crowding);
     this.copies = [...image.copies, ...image.skillFolders.map((to) => ({ from: '.', to }))];
     this.networks = [parts.networks.agent];
   }
@@ -128,6 +130,7 @@ export class TaskContainer implements Sandbox {
       script: `${exports.join('')}cd ${quote(this.workdir)}; ${launch(`${scoring.folder}/test.sh`)}`,
       seconds: scoring.seconds,
     });
+    if (exitCode === null) await this.parts.crowding.afterTimeout('The verifier', scoring.seconds);
     const collected = (await this.container.step('give the reward', COLLECT)).toString();
     const files = [...collected.matchAll(/\0([^\0]*)\0([^\0]*)\0/g)].map(([, name, text]) => [name!, text!] as const);
     return { output, timedOut: exitCode === null, files: Object.fromEntries(files) };

@@ -9,7 +9,7 @@ import { SharedWork } from '../shared-work';
 import { sha256, type Blobs } from '../store/blobs';
 import { Records } from '../store/records';
 import type { Store } from '../store/store';
-import { readChecks, verdictOf } from './verifier';
+import { FAILED_SYSTEM_INSTALL, readChecks, verdictOf, type Expected } from './verifier';
 
 interface Dependencies {
   sandboxes: Sandboxes;
@@ -57,7 +57,7 @@ export async function verifyUntouched(
   { sandboxes }: Pick<Dependencies, 'sandboxes'>,
   task: Task,
   settings: SandboxSettings,
-  expected: { reports: boolean },
+  expected: Expected,
   signal: AbortSignal,
 ): Promise<Verdict> {
   const untouched = verdictOf(await runUntouched(sandboxes, task, settings, signal), expected);
@@ -78,7 +78,14 @@ async function runCheck(
   settings: SandboxSettings,
   signal: AbortSignal,
 ): Promise<TaskCheck> {
-  const check: TaskCheck = { format: FORMAT, problem: null, untouched: null, solved: null, reports: false };
+  const check: TaskCheck = {
+    format: FORMAT,
+    problem: null,
+    untouched: null,
+    solved: null,
+    reports: false,
+    withoutPackages: false,
+  };
   const failed = (problem: string, output = ''): TaskCheck => ({
     ...check,
     problem: [problem, ...withheld(task, settings)].join(' ') + lastLines(output),
@@ -92,6 +99,7 @@ async function runCheck(
     const first = await runUntouched(sandboxes, task, settings, signal);
     const untouched = verdictOf(first, { reports: false });
     check.untouched = untouched.score;
+    check.withoutPackages = FAILED_SYSTEM_INSTALL.test(first.output);
     check.reports = untouched.score !== null && readChecks(first.files) !== null;
     if (!task.solution) return untouched.problem ? failed(untouched.problem, first.output) : check;
 

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Verdict } from '../../config/records/rollout';
+import type { TaskCheck } from '../../config/records/task';
 import type { Sandbox, VerifierRun } from '../sandbox/sandbox';
 
 export const MAX_CHECKS = 2000;
@@ -9,6 +10,8 @@ const NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 /** What pip, uv, apt, npm, curl and the shell print when an install has failed. */
 const FAILED_INSTALL =
   /No matching distribution found|Could not install packages|error: Failed to (fetch|download)|Unable to fetch some archives|Unable to locate package|npm (ERR!|error) (network|code (EAI_AGAIN|ENOTFOUND|ECONNRESET|ETIMEDOUT|E5\d\d))|curl: \((6|28|35)\)|\b(pytest|uvx?): (command )?not found|No module named '?pytest|unrecognized arguments: --ctrf/;
+/** A verifier goes on after this, and its tests then fail for want of the package. */
+export const FAILED_SYSTEM_INSTALL = /^E: (Unable to fetch some archives|Unable to locate package|Failed to fetch)/m;
 /** The last line of pytest or unittest. */
 const TESTS_RAN = /\b\d+ (passed|failed)\b.* in \d|^Ran [1-9]\d* tests? in /m;
 
@@ -62,8 +65,10 @@ export function readChecks(files: VerifierRun['files']): Verdict['checks'] | nul
   return [...new Map(checks.map((check) => [`${check.status} ${check.name}`, check])).values()].slice(0, MAX_CHECKS);
 }
 
-/** `reports`: the verifier wrote a test report on an untouched container, so it writes one however little was done. */
-export function verdictOf({ output, timedOut, files }: VerifierRun, { reports }: { reports: boolean }): Verdict {
+/** What a task's check has shown of its verifier. With `reports` it writes one, however little was done. */
+export type Expected = Pick<TaskCheck, 'reports'> & Partial<Pick<TaskCheck, 'withoutPackages'>>;
+
+export function verdictOf({ output, timedOut, files }: VerifierRun, { reports, withoutPackages }: Expected): Verdict {
   const checks = readChecks(files);
   const invalid = (problem: string): Verdict => ({ score: null, problem, output, checks: checks ?? [] });
   if (timedOut) return invalid('The verifier ran out of time.');
@@ -77,9 +82,12 @@ export function verdictOf({ output, timedOut, files }: VerifierRun, { reports }:
       );
     if (reports && !checks) return invalid("The verifier's tests never ran: it wrote 0 and no test report.");
   }
+  if (score < 1 && withoutPackages === false && FAILED_SYSTEM_INSTALL.test(output)) {
+    return invalid('The verifier could not install a system package that it installed when the task was checked.');
+  }
   return { score, problem: null, output, checks: checks ?? [] };
 }
 
-export async function verify(sandbox: Sandbox, expected: { reports: boolean }): Promise<Verdict> {
+export async function verify(sandbox: Sandbox, expected: Expected): Promise<Verdict> {
   return verdictOf(await sandbox.verify(), expected);
 }

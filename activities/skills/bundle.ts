@@ -1,10 +1,10 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { mkdir, symlink, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, posix } from 'node:path';
-import pLimit from 'p-limit';
 import { InputError } from '../../config/faults';
 import type { Hash } from '../../config/records/format';
 import type { TreeEntry, TreeFile } from '../../config/records/task';
+import { each } from '../each';
 import type { Blobs } from '../store/blobs';
 import { Folder } from '../tasks/folder';
 import { requireInside, snapshot, under, type Keep } from '../tasks/snapshot';
@@ -29,9 +29,12 @@ export const withoutEvals: Keep = (_, names) =>
 const withoutPrivateFiles: Keep = (folder, names) => {
   const has = (...wanted: string[]): boolean => wanted.some((name) => names.includes(name));
   const isTask =
-    has('task.toml') || (has('task.md', 'scenario') && has('criteria.json', 'rubrics', 'verifier', 'tests'));
+    has('task.toml', 'evals.json') ||
+    (has('task.md', 'scenario') && has('criteria.json', 'rubrics', 'verifier', 'tests'));
   if (folder !== '' && isTask) return [];
-  return withoutEvals(folder, names).filter((name) => !/^(\.git|\.skillfit|\.env(\.local)?|__pycache__)$/.test(name));
+  return withoutEvals(folder, names).filter(
+    (name) => !/^(\.git|\.skillfit|\.env(rc|\.(?!example$|sample$).*)?|evals\.json|__pycache__)$/.test(name),
+  );
 };
 
 /** One for each skill. A `SKILL.md` further down in a skill, such as a template, is one of that skill's files. */
@@ -111,7 +114,6 @@ export async function writeTree(blobs: Blobs, tree: Hash, destination: string): 
     if (entry.type === 'link') requireInside(entry, '');
   }
   await mkdir(destination, { recursive: true });
-  const limit = pLimit(8);
   const write = async (entry: TreeEntry): Promise<void> => {
     const path = join(destination, entry.path);
     await mkdir(entry.type === 'folder' ? path : dirname(path), { recursive: true });
@@ -119,5 +121,5 @@ export async function writeTree(blobs: Blobs, tree: Hash, destination: string): 
     if (entry.type !== 'file') return;
     await writeFile(path, await blobs.read(entry.blob), { flag: 'wx', mode: entry.executable ? 0o755 : 0o644 });
   };
-  await Promise.all(entries.map((entry) => limit(write, entry)));
+  await each(entries, 8, write);
 }

@@ -1,16 +1,28 @@
 import { randomUUID } from 'node:crypto';
 import { access, link, mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { codeOf, Fault, messageOf } from '../../config/faults';
+import { codeOf, Fault } from '../../config/faults';
 import type { Store } from './store';
 
 const NEEDS_A_PERSON = ['ENOSPC', 'EDQUOT', 'EROFS', 'EACCES', 'EPERM'];
+/** A shared folder's server is away, or the machine is short of something for a moment. */
+const PASSING = ['EIO', 'ESTALE', 'ETIMEDOUT', 'ENOTCONN', 'EHOSTDOWN', 'EMFILE', 'ENFILE', 'ENOMEM', 'EAGAIN'];
+
+function fault(error: unknown): unknown {
+  const code = codeOf(error) ?? '';
+  if (PASSING.includes(code)) return new Fault('passing', `The store's folder is not answering (${code}).`);
+  if (!NEEDS_A_PERSON.includes(code)) return error;
+  return new Fault(
+    'held',
+    `The store's folder cannot be used (${code}). Free space on its disk, or give this user access to it.`,
+  );
+}
 
 /** Gives `value` where the operation fails with `code`. */
 function unless<T>(code: string, value: T): (error: unknown) => T {
   return (error) => {
     if (codeOf(error) === code) return value;
-    throw error;
+    throw fault(error);
   };
 }
 
@@ -40,7 +52,7 @@ export class FolderStore implements Store {
   }
 
   remove(key: string): Promise<void> {
-    return rm(this.path(key), { force: true });
+    return rm(this.path(key)).catch(unless('ENOENT', undefined));
   }
 
   private path(key: string): string {
@@ -57,11 +69,7 @@ export class FolderStore implements Store {
       await writeFile(draft, value, { flush: true });
       return await publish(draft, path);
     } catch (error) {
-      if (!NEEDS_A_PERSON.includes(codeOf(error) ?? '')) throw error;
-      throw new Fault(
-        'held',
-        `The store cannot be written (${messageOf(error)}). Free space in ${this.root}, or make it writable.`,
-      );
+      throw fault(error);
     } finally {
       await rm(draft, { force: true }).catch(() => undefined);
     }

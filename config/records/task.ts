@@ -102,5 +102,7 @@ export const taskCheck = z.object({
   solved: z.number().nullable(),
   /** Whether the verifier wrote a test report on the untouched container. */
   reports: z.boolean(),
+  /** Whether it failed to install a system package even so, and therefore does without. */
+  withoutPackages: z.boolean(),
 });
 export type TaskCheck = z.infer<typeof taskCheck>;

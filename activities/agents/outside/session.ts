@@ -103,12 +103,11 @@ export class Session {
   }
 
   private endOfExit(exit: Exit): End {
-    // Only while one of the model's commands runs can a signal be the model's doing.
-    const killed = ['SIGKILL', 'SIGTERM'].includes(exit.signal ?? '') || [137, 143].includes(exit.code ?? 0);
-    if (killed && this.transcript.busy && this.waiting === 0) {
+    const end = this.program.endOf(exit);
+    // Only while one of the model's commands runs can this be the model's doing. A replay shows whether it was.
+    if (typeof end === 'string' && this.transcript.busy && this.waiting === 0 && (exit.signal || exit.code !== 0)) {
       return { ending: 'wrecked', reason: `The model's command killed ${this.program.name}.` };
     }
-    const end = this.program.endOf(exit);
     if (typeof end === 'string') return this.crashed(end || `It ended with ${exit.signal ?? `code ${exit.code}`}.`);
     return this.transcript.length > 0 ? end : this.crashed('It ended without asking the model.');
   }

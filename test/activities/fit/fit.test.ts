@@ -1,6 +1,9 @@
 import fc from 'fast-check';
 import { betterHalf, heats } from '../../../activities/fit/race';
 import { split } from '../../../activities/fit/split';
+import { FitSteps } from '../../../activities/fit/steps';
+import { readPage } from '../../../activities/planning/lists';
+import { planOf, rolloutOf, runningOf } from '../../support/plans';
 import { scenarios, simulateFits } from '../../support/fit-simulation';
 
 const tasks = (count: number) => Array.from({ length: count }, (_, index) => ({ benchmark: 'b', task: `t${index}` }));
@@ -39,6 +42,19 @@ it('gives a version no lead from a hard task on which it went unscored', () => {
       ]),
     ),
   ).toEqual([1]);
+});
+
+it('takes a round with no scores for a fault, and not for a skill with nothing to mend', async () => {
+  const running = await runningOf(planOf({ skill: 'skill', experiments: [{ kind: 'fit', executor: 'small' }] }, 4));
+  const steps = await FitSteps.open(running, 'fit', 1);
+  const jobs = await readPage(running.records.blobs, (await steps.practice(0)).list, 0, 9);
+  const cells = jobs.map(({ trial }) => trial.cell);
+  for (const rollout of cells.map((cell) => rolloutOf(cell, null)))
+    await running.records.unscored.put(rollout.id, rollout);
+  await expect(steps.failures(0)).rejects.toThrow('2 of 2 practice rollouts are unscored');
+  for (const rollout of cells.map((cell) => rolloutOf(cell, 1)))
+    await running.records.scored.create(rollout.id, rollout);
+  expect(await steps.failures(0)).toBeNull();
 });
 
 describe('in simulation', () => {

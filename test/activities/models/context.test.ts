@@ -38,6 +38,30 @@ describe.each(APIS)('through the %s API', (api) => {
     expect((await faultOf(complete(ask('An essay', { maxTokens: 4000 })))).kind).toBe('overflow');
   });
 
+  test('a prompt that fits, but for a max_tokens in params, is answered', async () => {
+    const tooMuch = error(
+      400,
+      "This model's maximum context length is 4096 tokens: 900 in the messages, 4000 in the completion",
+    );
+    const { complete } = await rig(({ body }) => (body.max_tokens > 1000 ? tooMuch : 'Hi'), {
+      api,
+      params: { max_tokens: 4000 },
+    });
+    expect((await complete()).message.text).toBe('Hi');
+  });
+
+  test.each([
+    error(404, 'No endpoints found that support image input'),
+    error(400, 'small is not a multimodal model'),
+    error(500, 'image input is not supported - hint: if this is unexpected, you may need to provide the mmproj'),
+  ])('a model that answers an image with %j is told that it cannot see it', async (fault) => {
+    const { complete } = await rig(({ raw, messages }) => (raw.includes('UE5H') ? fault : messages[0].text), { api });
+    const messages: Message[] = [
+      { role: 'user', text: 'Look.', attachments: [{ mediaType: 'image/png', data: 'UE5H' }] },
+    ];
+    expect((await complete({ system: '', messages })).message.text).toContain('cannot see images');
+  });
+
   test('a reply cut by a full window is an overflow, and is paid for', async () => {
     const routes = { '/props': { default_generation_settings: { n_ctx: 4096 } } };
     const script = () => ({ text: 'I', finish: 'length', usage: { input: 4000, output: 96 } }) as const;

@@ -95,3 +95,13 @@ test.each([
 ])('a reward of 0 with %s', (_, files, options, score) => {
   expect(verdict({ 'reward.txt': '0', ...files }, options).score).toBe(score);
 });
+
+test('a low score after a failed system install is no verdict, unless the check passed without the package too', () => {
+  const run = {
+    output: 'E: Unable to locate package gnumeric\n== 2 failed in 0.1s ==',
+    timedOut: false,
+    files: { 'reward.txt': '0.5' },
+  };
+  expect(verdictOf(run, { reports: false, withoutPackages: false }).score).toBeNull();
+  expect(verdictOf(run, { reports: false, withoutPackages: true }).score).toBe(0.5);
+});

@@ -1,0 +1,35 @@
+import type Docker from 'dockerode';
+import type { Container } from './container';
+import { answered } from './engine';
+import { Crowded } from './sandbox';
+
+/** Runnable processes for each core, from which on work is markedly slower than on an idle host. */
+const CROWDED_LOAD = 1.5;
+/** Work that used less of a core than this was waiting for something else, and would have hung on any host. */
+const BUSY_SHARE = 0.02;
+
+/** Tells a limit that a container hit by itself from one that its neighbours drove it into. */
+export class Crowding {
+  constructor(
+    private readonly container: Container,
+    private readonly host: { cpus: number; hasOthers(): boolean },
+  ) {}
+
+  async afterTimeout(what: string, seconds: number): Promise<void> {
+    if (!this.host.hasOthers()) return;
+    const busy = (await this.stats()).cpu_stats.cpu_usage.total_usage / 1e9 >= Math.max(1, BUSY_SHARE * seconds);
+    const load = parseFloat((await this.container.step('tell the load', 'echo "$(</proc/loadavg)"')).toString());
+    if (busy && load >= CROWDED_LOAD * this.host.cpus) throw new Crowded(`${what} ran out of time`);
+  }
+
+  /** `counters` is the text of the container's control group, whose `oom` counts its own limit alone in version 2. */
+  async afterKill(counters: string): Promise<void> {
+    if (!this.host.hasOthers() || /\boom [1-9]/.test(counters)) return;
+    const { max_usage: most = 0, limit } = (await this.stats()).memory_stats;
+    if (most < 0.9 * limit) throw new Crowded('A process was killed for want of memory');
+  }
+
+  private stats(): Promise<Docker.ContainerStats> {
+    return this.container.guard(() => answered(this.container.api.stats({ stream: false, 'one-shot': true })));
+  }
+}
