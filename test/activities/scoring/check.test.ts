@@ -28,7 +28,7 @@ test('callers share one check, with the skills in place, and its pass is remembe
     skill: { 'a/SKILL.md': '0.5' },
     solution: 'cp ~/skills/a/SKILL.md answer\r\n',
   });
-  const pass = { format: 1, problem: null, untouched: 0, solved: 0.5, reports: true };
+  const pass = { format: 1, problem: null, untouched: 0, solved: 0.5, reports: true, withoutPackages: false };
   expect([...(await Promise.all([check(sound), check(sound)])), await check(sound)]).toEqual([pass, pass, pass]);
   expect(opened).toHaveBeenCalledTimes(2);
   const pair = await pairOf(sound);
