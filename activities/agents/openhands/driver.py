@@ -60,16 +60,30 @@ subprocess_terminal.sanitized_env = lambda: dict(task_variables)
 LLM.uses_responses_api = lambda self: False
 
 
+def shows(terminal, pattern, seconds):
+    deadline = time.monotonic() + seconds
+    while not re.search(pattern, terminal.read_screen(), re.DOTALL):
+        if time.monotonic() > deadline:
+            return False
+    return True
+
+
 def open_shell(create):
     # Never tmux, which only some images have.
     executor = create(working_dir=workdir, terminal_type="subprocess")
-    # The SDK gives bash one second to start. On a busy machine a late prompt would pass for the end of the first command.
+    # On a busy machine a late prompt would pass for the end of the next command, and give it the last one's exit code.
+    # The SDK waits neither for bash's first prompt nor for the one that it asks for when it clears the screen.
     terminal = executor.session.terminal
+    clear = terminal.clear_screen
+
+    def clear_and_wait():
+        clear()
+        shows(terminal, r"###PS1END###\n", 10)
+
+    terminal.clear_screen = clear_and_wait
     terminal.send_keys("echo settled-$((1+1))")
-    deadline = time.monotonic() + 120
-    while not re.search(r"settled-2.*###PS1END###", terminal.read_screen(), re.DOTALL):
-        if time.monotonic() > deadline:
-            fail(TimeoutError, "bash did not start", None)
+    if not shows(terminal, r"settled-2.*###PS1END###\n", 120):
+        fail(TimeoutError, "bash did not start", None)
     terminal.clear_screen()
     return executor
 
