@@ -31,7 +31,7 @@ export class Parts {
     await mkdir(this.folder, { recursive: true });
     // A page that is opened from disk may load scripts, but not data. Base64 keeps what they carry from being code.
     for (const [part, bytes] of leaving) {
-      const script = `document.currentScript.dataset.part="${bytes.toString('base64')}"`;
+      const script = ['document.currentScript.dataset.part="', bytes.toString('base64'), '"'];
       await writeFile(join(this.folder, `${part}.js`), script, 'latin1');
     }
   }

@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { access, link, mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { readFileSync } from 'node:fs';
+import { access, link, mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { codeOf, Fault } from '../../config/faults';
 import type { Store } from './store';
 
@@ -31,7 +33,11 @@ export class FolderStore implements Store {
   constructor(private readonly root: string) {}
 
   get(key: string): Promise<Buffer | undefined> {
-    return readFile(this.path(key)).catch(unless('ENOENT', undefined));
+    // Four trips through the thread pool cost several times what reading a record does. One turn of the event loop between
+    // reads keeps heartbeats going.
+    return setImmediate()
+      .then(() => readFileSync(this.path(key)))
+      .catch(unless('ENOENT', undefined));
   }
 
   has(key: string): Promise<boolean> {
