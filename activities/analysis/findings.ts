@@ -94,8 +94,9 @@ function neededFor(cells: Paired[], repeats: number): Needed {
   const differences = taskMeans(cells).map(difference);
   const tasks = differences.length;
   const scored = scoredOnBothSides(cells);
-  // One task shows no spread, so that of a tossed coin stands in.
-  const spread = tasks > 1 ? variance(differences) : 0.5 / scored.length;
+  // A few tasks may agree by chance, and would promise too much. So the spread of a tossed coin counts as one task's.
+  const coin = (0.5 * tasks) / scored.length;
+  const spread = ((tasks > 1 ? (tasks - 1) * variance(differences) : 0) + coin) / tasks;
   const reruns = groupsOf(scored, ({ task, executor }) => [task, executor]).filter((own) => own.length > 1);
   // With no repeats, noise cannot be told from real differences between tasks. All of it may be noise.
   const noise =
