@@ -1,8 +1,7 @@
-import pLimit from 'p-limit';
 import type { Hash } from '../../config/records/format';
-import type { Rollout } from '../../config/records/rollout';
-import { unlessDamaged, type CampaignData } from '../analysis/data';
+import { unlessDamaged, type CampaignData, type Damage } from '../analysis/data';
 import { distinct, groupsOf, taskKey } from '../analysis/groups';
+import { each } from '../each';
 import type { Blobs } from '../store/blobs';
 import { filesOf } from '../tree-files';
 import type { CaseDetail, CaseEntry } from './content';
@@ -17,57 +16,76 @@ export interface Shelves {
   transcripts: Parts;
 }
 
-/** Shelves every case of a campaign, numbered from `first`. Damaged blobs are added to `data`. */
-export function packCases(blobs: Blobs, data: CampaignData, shelves: Shelves, first: number): Promise<CaseEntry[]> {
+type CaseRecords = Pick<CaseDetail, 'rollouts' | 'rewrites' | 'diagnoses' | 'original'>;
+
+/**
+ * A case's records as JSON, outside the heap. Packing goes through gigabytes of buffers, and each 64 MB of those sets off
+ * a full garbage collection. With a campaign's records on the heap, the time would grow with the square of its size.
+ */
+export interface Case {
+  entry: CaseEntry;
+  records: Buffer;
+}
+
+export function casesOf(data: CampaignData): Case[] {
   const originals = new Map(data.plan.pairs.map((pair) => [taskKey(pair), pair.skill]));
-  const cases = groupsOf(data.rollouts, ({ cell }) => [
+  const groups = groupsOf(data.rollouts, ({ cell }) => [
     cell.experiment,
     cell.phase,
     taskKey(cell),
     cell.executor,
     cell.repeat,
   ]);
-  const pack = async (rollouts: [Rollout, ...Rollout[]], index: number): Promise<CaseEntry> => {
+  return groups.map((rollouts) => {
     const { experiment, benchmark, task, executor, repeat, phase } = rollouts[0].cell;
-    const original = originals.get(taskKey({ benchmark, task })) ?? null;
-    const rewrites = distinct(rollouts.flatMap(({ revision }) => (revision && data.rewrites.get(revision.id)) ?? []));
+    const records: CaseRecords = {
+      rollouts,
+      rewrites: distinct(rollouts.flatMap(({ revision }) => (revision && data.rewrites.get(revision.id)) ?? [])),
+      diagnoses: rollouts.flatMap(({ id }) => data.diagnoses.get(id) ?? []),
+      original: originals.get(taskKey({ benchmark, task })) ?? null,
+    };
+    const marks: CaseEntry['marks'] = rollouts.map(({ cell, score, revision }) => [
+      cell.arm,
+      cell.rewriter,
+      cell.round,
+      score,
+      revision?.outcome ?? null,
+    ]);
+    return {
+      entry: { campaign: data.plan.id, experiment, benchmark, task, executor, repeat, phase, marks },
+      records: Buffer.from(JSON.stringify(records)),
+    };
+  });
+}
+
+/** Shelves the cases, numbered from `first`. Damaged blobs are added to `damaged`. */
+export async function packCases(
+  blobs: Blobs,
+  cases: Case[],
+  damaged: Damage[],
+  shelves: Shelves,
+  first: number,
+): Promise<void> {
+  await each([...cases.entries()], CASES_AT_ONCE, async ([at, stored]) => {
+    const index = first + at;
+    const records = JSON.parse(stored.records.toString()) as CaseRecords;
+    const { rollouts, rewrites, original } = records;
     const skills = [original, ...rollouts.map(({ skill }) => skill), ...rewrites.map(({ request }) => request.skill)];
     const bodies = [...rollouts.map(({ body }) => body), ...rewrites.map(({ exchange }) => exchange)];
     const detail: CaseDetail = {
-      rollouts,
-      rewrites,
-      diagnoses: rollouts.flatMap(({ id }) => data.diagnoses.get(id) ?? []),
-      original,
-      ...(await readSkills(blobs, data, present(skills))),
-      transcripts: await packTranscripts(blobs, data, present(bodies), `transcripts-${index}`, shelves.transcripts),
+      ...records,
+      ...(await readSkills(blobs, damaged, present(skills))),
+      transcripts: await packTranscripts(blobs, damaged, present(bodies), `transcripts-${index}`, shelves.transcripts),
     };
     await shelves.cases.add(`case-${index}`, Buffer.from(JSON.stringify(detail)));
-    return {
-      campaign: data.plan.id,
-      experiment,
-      benchmark,
-      task,
-      executor,
-      repeat,
-      phase,
-      marks: rollouts.map(({ cell, score, revision }) => [
-        cell.arm,
-        cell.rewriter,
-        cell.round,
-        score,
-        revision?.outcome ?? null,
-      ]),
-    };
-  };
-  const limit = pLimit(CASES_AT_ONCE);
-  return Promise.all(cases.map((rollouts, index) => limit(pack, rollouts, first + index))).finally(limit.clearQueue);
+  });
 }
 
 const present = (hashes: (Hash | null)[]): Hash[] => distinct(hashes).filter((hash) => hash !== null);
 
 async function readSkills(
   blobs: Blobs,
-  { damaged }: CampaignData,
+  damaged: Damage[],
   skills: Hash[],
 ): Promise<Pick<CaseDetail, 'bundles' | 'texts'>> {
   const trees = await Promise.all(skills.map((skill) => unlessDamaged(filesOf(blobs, skill), damaged)));
@@ -91,7 +109,7 @@ async function readSkills(
 /** The blobs are JSON already, and their hashes have been checked, so they are joined without being parsed. */
 async function packTranscripts(
   blobs: Blobs,
-  { damaged }: CampaignData,
+  damaged: Damage[],
   hashes: Hash[],
   name: string,
   parts: Parts,

@@ -4,7 +4,7 @@ import { basename, dirname, join } from 'node:path';
 import { readCampaign } from '../analysis/data';
 import { analyse, type Results } from '../analysis/results';
 import type { CampaignRecords } from '../store/campaign';
-import { packCases } from './cases';
+import { casesOf, packCases, type Case } from './cases';
 import type { CaseEntry } from './content';
 import { documentOf } from './document';
 import { Parts } from './parts';
@@ -37,9 +37,10 @@ export async function buildReport(
   await mkdir(dirname(file), { recursive: true });
   try {
     for (const records of campaigns) {
-      const data = await readCampaign(records);
-      cases = cases.concat(await packCases(records.blobs, data, shelves, cases.length));
-      results.push(analyse(data));
+      const own = await summarise(records);
+      await packCases(records.blobs, own.cases, own.results.damaged, shelves, cases.length);
+      cases = cases.concat(own.cases.map(({ entry }) => entry));
+      results.push(own.results);
     }
     const beside = `./${encodeURIComponent(basename(files))}/${edition}/`;
     const content = { writtenAt: new Date().toISOString(), campaigns: results, cases, beside };
@@ -51,6 +52,12 @@ export async function buildReport(
   }
   await removeEditionsBefore(files, edition);
   return { results, beside: shelves.cases.beside || shelves.transcripts.beside ? files : null };
+}
+
+/** The records are let go of when this returns. */
+async function summarise(records: CampaignRecords): Promise<{ results: Results; cases: Case[] }> {
+  const data = await readCampaign(records);
+  return { results: analyse(data), cases: casesOf(data) };
 }
 
 async function removeEditionsBefore(files: string, edition: string): Promise<void> {
