@@ -12,7 +12,13 @@ export function reportPath({ home }: Environment, id: string): string {
 }
 
 export async function markEnded(records: CampaignRecords, end: End): Promise<void> {
-  await records.state.put({ ...(await records.state.require()), ...end, endedAt: new Date().toISOString() });
+  const state = { ...(await records.state.require()), ...end, endedAt: new Date().toISOString() };
+  if (end.state === 'done') {
+    // `fit` plans for the most that it could need.
+    const { arms } = await readStatus(records);
+    for (const [arm, { scored, unscored }] of Object.entries(arms)) state.cells[arm] = scored + unscored;
+  }
+  await records.state.put(state);
 }
 
 /** Marks how the campaign ended, unless `end` is null, and writes its report. */

@@ -18,10 +18,10 @@ export const stepOf = ({ messages }: Conversation): number =>
 export const isWork = (request: SeenRequest): boolean => request.check === undefined;
 
 /** As executor, it solves the tiny task in `steps` replies, of which the last ends the rollout. As rewriter, it adds a line. */
-export function scriptedTurn(request: Conversation, steps: number): Turn {
+export function scriptedTurn(request: Conversation, steps: number, line = 'Read the result back.'): Turn {
   if (isRewrite(request)) {
     const [, path, text] = /<<<FILE path=(.+?)>>>\n([^]*?)\n<<<END>>>/.exec(request.messages[0]?.text ?? '') ?? [];
-    return { text: `<<<FILE path=${path}>>>\n${text}\nRead the result back.\n<<<END>>>`, toolCalls: [] };
+    return { text: `<<<FILE path=${path}>>>\n${text}\n${line}\n<<<END>>>`, toolCalls: [] };
   }
   const step = stepOf(request) + 1;
   if (step >= steps) return { text: 'Done.', toolCalls: [] };

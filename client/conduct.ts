@@ -41,8 +41,8 @@ export async function conduct(campaign: Campaign, flags: LaunchFlags): Promise<C
 
 function sayBeforehand({ leftOut, splits }: Plan): void {
   for (const { benchmark, task, reason } of leftOut) say(`Left out ${benchmark}/${task}: ${reason}`);
-  for (const { practice, heldOut } of Object.values(splits)) {
-    say(`${practice.length} tasks to practise on, and ${heldOut.length} held out.`);
+  for (const [name, { practice, heldOut }] of Object.entries(splits)) {
+    say(`${name}: ${practice.length} tasks to practise on, and ${heldOut.length} held out.`);
     if (practice.length + heldOut.length >= FEW_TASKS) continue;
     say(
       `So few can show only a large gain, and only on those ${heldOut.length}: they cannot show that a skill is better on other tasks of the kind. About twenty can; \`skillfit draft\` writes some.`,

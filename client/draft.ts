@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { draft } from '../activities/drafting/draft';
 import { DraftFolder } from '../activities/drafting/folder';
 import { totalSpend } from '../activities/models/spend';
@@ -31,7 +31,8 @@ function nextCommand(skill: string, { model, out, baseUrl, apiKeyEnv }: DraftFla
     baseUrl === undefined
       ? ['--executor', 'PROVIDER/SMALL-MODEL', '--rewriter', model]
       : ['--executor', model, '--base-url', baseUrl, ...(apiKeyEnv ? ['--api-key-env', apiKeyEnv] : [])];
-  return ['skillfit', 'fit', skill, ...(out ? [out] : []), ...models, '--out', 'fitted'].map(shellWord).join(' ');
+  const fitted = join('fitted', basename(resolve(skill)));
+  return ['skillfit', 'fit', skill, ...(out ? [out] : []), ...models, '--out', fitted].map(shellWord).join(' ');
 }
 
 export async function draftTasks(named: string, flags: DraftFlags): Promise<void> {

@@ -44,10 +44,10 @@ export async function conclude(records: CampaignRecords, environment: Environmen
     import('./results/print'),
   ]);
   say(headline(status));
-  await printResults(records, { json });
+  const { damaged } = await printResults(records, { json });
   const report = reportPath(environment, records.id);
   say(existsSync(report) ? `Report: ${report}` : `\`skillfit report ${records.id}\` writes the report.`);
   if (status.unscored > 0) say(`\`skillfit retry ${records.id}\` tries the unscored cells again.`);
-  if (status.state !== 'done' || status.unscored + status.failedChecks.length + plan.leftOut.length > 0)
-    process.exitCode = 1;
+  const missing = status.unscored + status.failedChecks.length + plan.leftOut.length + damaged.length;
+  if (status.state !== 'done' || missing > 0) process.exitCode = 1;
 }

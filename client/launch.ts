@@ -13,8 +13,8 @@ export async function isComplete(records: CampaignRecords, plan: Plan): Promise<
   if (!stored || !isDeepStrictEqual({ ...stored, createdAt: '', version: '' }, { ...plan, createdAt: '', version: '' }))
     return false;
   if ((await records.state.get())?.state !== 'done') return false;
-  const { unscored, failedChecks } = await readStatus(records);
-  return unscored === 0 && failedChecks.length === 0;
+  const { total, scored, failedChecks } = await readStatus(records);
+  return scored === total && failedChecks.length === 0;
 }
 
 /** Starts the campaign's workflow or, if it is running, passes on what may change. Bad input is refused first. */

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { parse } from 'yaml';
+import { EVERYDAY_NAMES } from '../activities/rewriting/leakage';
 import { createProgram } from '../client/program';
 import { packageRoot } from '../config/package';
 import { parseCampaign } from '../config/parse';
@@ -82,4 +83,9 @@ it.each(pages)('the links in %s lead somewhere', (page) => {
     return !existsSync(join(packageRoot, file)) || (anchor !== undefined && !anchorsOf(file).includes(anchor));
   });
   expect(broken.map(([link]) => link)).toEqual([]);
+});
+
+it('lists the names that the gate exempts', () => {
+  const listed = /everyday names:\s+```text([^`]*)```/.exec(read('docs/method.md'))?.[1];
+  expect(listed?.trim().split(/\s+/)).toEqual([...EVERYDAY_NAMES]);
 });

@@ -1,4 +1,6 @@
 import { execFile } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { packageRoot } from '../config/package';
 import { startEndpoint } from './support/endpoint';
@@ -8,7 +10,7 @@ import { writeTask } from './support/tasks';
 
 const run = promisify(execFile);
 
-it('packs what a run needs, and no test or source', async () => {
+it('packs what a run needs and what the manual links to, and no test or source', async () => {
   const { stdout } = await run('npm', ['pack', '--dry-run', '--json', '--ignore-scripts'], { cwd: packageRoot });
   const files: string[] = JSON.parse(stdout.slice(stdout.search(/^\[/m)))[0].files.map(({ path }) => path);
   const needed = [
@@ -23,6 +25,16 @@ it('packs what a run needs, and no test or source', async () => {
   expect(files).toEqual(expect.arrayContaining([...needed.map((file) => `dist/${file}`), 'LICENSE']));
   expect(files.some((file) => file.startsWith('examples/starter/tasks/'))).toBe(true);
   expect(files.filter((file) => /^(test|bench|scripts)\/|(?<!\.d)\.tsx?$/.test(file))).toEqual([]);
+
+  const linked = files
+    .filter((file) => /^(docs\/.*|(examples\/)?[A-Z]+)\.md$/.test(file))
+    .flatMap((page) =>
+      [...readFileSync(join(packageRoot, page), 'utf8').matchAll(/\]\((?!https?:)([^)#]+)/g)].map(([, path]) =>
+        join(dirname(page), path),
+      ),
+    );
+  expect(linked).toContain('docs/fit.md');
+  expect(linked.filter((file) => !files.includes(file))).toEqual([]);
 });
 
 it('lets a script define, start, await and read a campaign, and then exit', async () => {

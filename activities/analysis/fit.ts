@@ -109,12 +109,10 @@ export function fitResult(data: CampaignData, experiment: ExperimentOf<'fit'>): 
     .filter(({ gain }) => gain !== null)
     .map((task) => ({ revised: task.revised.scores, original: task.original.scores }));
   const test = permutationTest(scores, seed);
-  const loss = (): Permutation =>
-    permutationTest(
-      scores.map((task) => ({ revised: task.original, original: task.revised })),
-      seed,
-    );
-  const direction = test.p <= ONE_SIDED ? 'better' : estimate.gain < 0 && loss().p <= ONE_SIDED ? 'worse' : 'undecided';
+  const swapped = scores.map((task) => ({ revised: task.original, original: task.revised }));
+  const loss = estimate.gain < 0 ? permutationTest(swapped, seed) : undefined;
+  const direction = test.p <= ONE_SIDED ? 'better' : loss && loss.p <= ONE_SIDED ? 'worse' : 'undecided';
+  const { exact, p } = loss ?? test;
   const has = { tasks: scores.length, repeats: trials };
   const error = standardError(scores);
   const needed =
@@ -135,7 +133,7 @@ export function fitResult(data: CampaignData, experiment: ExperimentOf<'fit'>): 
     direction,
     sentence:
       `For ${executor}, on these held-out tasks, the revised skill ${comparedAs(direction)} the original: ` +
-      `${points(estimate.gain)} points over ${counted(has.tasks, 'task')} (${test.exact ? 'exact' : 'sampled'} permutation test for a gain, ${pText(test.p)}).`,
+      `${points(estimate.gain)} points over ${counted(has.tasks, 'task')} (${exact ? 'exact' : 'sampled'} permutation test for a ${loss ? 'loss' : 'gain'}, ${pText(p)}).`,
     notes: [...notes, ...result.notes],
     test,
     needed,

@@ -68,7 +68,7 @@ export async function readStatus(records: CampaignRecords): Promise<Status> {
   };
 }
 
-function countByArm({ cells, state }: State, scored: Set<string>, unscored: string[]): Record<string, Count> {
+function countByArm({ cells }: State, scored: Set<string>, unscored: string[]): Record<string, Count> {
   const arms = new Map(Object.entries(cells).map(([arm, total]) => [arm, { total, scored: 0, unscored: 0 }]));
   const add = (id: string, key: 'scored' | 'unscored'): void => {
     const count = arms.get(armOf(id));
@@ -76,8 +76,6 @@ function countByArm({ cells, state }: State, scored: Set<string>, unscored: stri
   };
   for (const id of scored) add(id, 'scored');
   for (const id of unscored) if (!scored.has(id)) add(id, 'unscored');
-  // `fit` plans for the most that it could need.
-  if (state === 'done') for (const count of arms.values()) count.total = count.scored + count.unscored;
   return Object.fromEntries(arms);
 }
 

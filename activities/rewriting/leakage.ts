@@ -2,7 +2,7 @@ import type { GateMode } from '../../config/campaign';
 import { knownTokens, specificTokens, type Token } from './tokens';
 
 /** Names from Python, pytest and common libraries, which tests and skills share by chance. */
-const EVERYDAY_NAMES: ReadonlySet<Token> = new Set(
+export const EVERYDAY_NAMES: ReadonlySet<Token> = new Set(
   `__main__ __name__ __init__ __file__ __future__ exist_ok ensure_ascii sort_keys read_text write_text read_bytes
   write_bytes capture_output check_output read_csv read_excel read_json read_parquet to_excel to_datetime to_numeric
   to_numpy sort_values reset_index set_index drop_duplicates value_counts sheet_name load_workbook data_only read_only

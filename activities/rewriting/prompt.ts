@@ -52,7 +52,7 @@ function skillSection({ shown, others }: Pick<PromptInput, 'shown' | 'others'>):
   return [
     '# The skill as it stands',
     ...shown.map(({ path, text }) => `<<<FILE path=${path}>>>\n${text.trimEnd()}\n<<<END>>>`),
-    names.length > 0 ? `Its other files, not shown here:\n${names.join('\n')}` : 'It has no other files.',
+    names.length > 0 ? `Its other files, not shown here:\n${names.join('\n')}` : '',
   ];
 }
 

@@ -10,6 +10,8 @@ const BUSY_SHARE = 0.02;
 
 /** Tells a limit that a container hit by itself from one that its neighbours drove it into. */
 export class Crowding {
+  private kills = 0;
+
   constructor(
     private readonly container: Container,
     private readonly host: { cpus: number; hasOthers(): boolean },
@@ -23,7 +25,10 @@ export class Crowding {
   }
 
   /** `counters` is the text of the container's control group, whose `oom` counts its own limit alone in version 2. */
-  async afterKill(counters: string): Promise<void> {
+  async afterWork(counters: string): Promise<void> {
+    const kills = Number(/\boom_kill (\d+)/.exec(counters)?.[1] ?? 0);
+    if (kills <= this.kills) return;
+    this.kills = kills;
     if (!this.host.hasOthers() || /\boom [1-9]/.test(counters)) return;
     const { max_usage: most = 0, limit } = (await this.stats()).memory_stats;
     if (most < 0.9 * limit) throw new Crowded('A process was killed for want of memory');

@@ -45,10 +45,9 @@ export class Shell {
       );
       const ms = Math.round(performance.now() - started);
       await this.container.checkDisk(reply.output);
-      const [kills] = this.counts;
       const result = this.resultOf(reply, seconds);
       if (result.timedOut) await this.crowding.afterTimeout('A command', seconds);
-      if (this.counts[0] !== kills) await this.crowding.afterKill(reply.limits);
+      await this.crowding.afterWork(reply.limits);
       return { ...result, ms };
     });
   }

@@ -20,12 +20,14 @@ import { awaitHealth, runEntrypoint } from './startup';
 export const MAX_REPORT_BYTES = 16 << 20;
 
 /** Prints `\0name\0text\0` for each file, so that what a stray program prints falls between them. */
-const COLLECT = String.raw`cd /logs/verifier 2>/dev/null || exit 0
-  for name in reward.txt reward.json *ctrf*.json; do
-    [[ -f $name ]] || continue
-    LC_ALL=C IFS= read -r -N ${MAX_REPORT_BYTES} text <"$name"
-    printf '\0%s\0%s\0' "$name" "$text"
-  done`;
+const COLLECT = String.raw`show() {
+    [[ -f $2 ]] || return 0
+    LC_ALL=C IFS= read -r -N ${MAX_REPORT_BYTES} text <"$2"
+    printf '\0%s\0%s\0' "$1" "$text"
+  }
+  for file in /sys/fs/cgroup/memory{.events,/memory.oom_control}; do show counters "$file"; done
+  cd /logs/verifier 2>/dev/null || exit 0
+  for name in reward.txt reward.json *ctrf*.json; do show "$name" "$name"; done`;
 
 export interface Parts {
   container: Container;
@@ -132,8 +134,12 @@ export class TaskContainer implements Sandbox {
     });
     if (exitCode === null) await this.parts.crowding.afterTimeout('The verifier', scoring.seconds);
     const collected = (await this.container.step('give the reward', COLLECT)).toString();
-    const files = [...collected.matchAll(/\0([^\0]*)\0([^\0]*)\0/g)].map(([, name, text]) => [name!, text!] as const);
-    return { output, timedOut: exitCode === null, files: Object.fromEntries(files) };
+    const { counters = '', ...files } = Object.fromEntries(
+      [...collected.matchAll(/\0([^\0]*)\0([^\0]*)\0/g)].map(([, name, text]) => [name!, text!]),
+    );
+    // A verifier whose tests were killed goes on to write a 0.
+    await this.parts.crowding.afterWork(counters);
+    return { output, timedOut: exitCode === null, files };
   }
 
   async changedFiles(): Promise<ChangedFile[]> {

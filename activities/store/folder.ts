@@ -1,10 +1,13 @@
 import { randomUUID } from 'node:crypto';
-import { readFileSync } from 'node:fs';
-import { access, link, mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
+import { closeSync, fsync, linkSync, mkdirSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { access, readdir, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
+import { promisify } from 'node:util';
 import { codeOf, Fault } from '../../config/faults';
 import type { Store } from './store';
+
+const flush = promisify(fsync);
 
 const NEEDS_A_PERSON = ['ENOSPC', 'EDQUOT', 'EROFS', 'EACCES', 'EPERM'];
 /** A shared folder's server is away, or the machine is short of something for a moment. */
@@ -45,11 +48,18 @@ export class FolderStore implements Store {
   }
 
   create(key: string, value: Buffer): Promise<boolean> {
-    return this.write(key, value, (draft, path) => link(draft, path).then(() => true, unless('EEXIST', false)));
+    return this.write(key, value, (draft, path) => {
+      try {
+        linkSync(draft, path);
+        return true;
+      } catch (error) {
+        return unless('EEXIST', false)(error);
+      }
+    });
   }
 
   put(key: string, value: Buffer): Promise<void> {
-    return this.write(key, value, rename);
+    return this.write(key, value, renameSync);
   }
 
   async list(folder: string): Promise<string[]> {
@@ -66,18 +76,22 @@ export class FolderStore implements Store {
     return join(this.root, key);
   }
 
-  /** The value reaches the disk under a hidden name first, so that no crash leaves a record half written. */
-  private async write<T>(key: string, value: Buffer, publish: (draft: string, path: string) => Promise<T>): Promise<T> {
+  /**
+   * The value reaches the disk under a hidden name first, so that no crash leaves a record half written. Only that wait
+   * goes through the thread pool, as a trip there costs more than any of the other calls.
+   */
+  private async write<T>(key: string, value: Buffer, publish: (draft: string, path: string) => T): Promise<T> {
     const path = this.path(key);
     const draft = join(dirname(path), `.${randomUUID()}`);
     try {
-      await mkdir(dirname(path), { recursive: true });
-      await writeFile(draft, value, { flush: true });
-      return await publish(draft, path);
+      mkdirSync(dirname(path), { recursive: true });
+      const file = openSync(draft, 'wx');
+      using _draft = { [Symbol.dispose]: () => (closeSync(file), rmSync(draft, { force: true })) };
+      writeFileSync(file, value);
+      await flush(file);
+      return publish(draft, path);
     } catch (error) {
       throw fault(error);
-    } finally {
-      await rm(draft, { force: true }).catch(() => undefined);
     }
   }
 }

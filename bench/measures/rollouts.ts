@@ -18,7 +18,7 @@ export const measure: Measure = async (bench) => {
   await buildImage(bench.workspace());
   await using workspace = bench.workspace();
   workspace.variables.SKILLFIT_CONTAINERS = String(AT_ONCE);
-  const repeats = bench.scaled(25);
+  const repeats = bench.scaled(13);
   const rollouts = TASKS * 2 * repeats;
   writeTasks(workspace.path('tasks'), TASKS);
   const rate = (name: string, seconds: number): Figure => ({ name, value: rollouts / seconds, unit: 'a second' });

@@ -1,5 +1,7 @@
+import { spawn, type ChildProcessByStdio } from 'node:child_process';
 import { existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Readable, Writable } from 'node:stream';
 import { cacheFolder } from '../../scripts/setup/cache';
 import { onPath, run } from '../../scripts/setup/commands';
 import { say } from '../../scripts/setup/script';
@@ -55,6 +57,10 @@ export class Peer {
     const host = await outputOf('docker', ['context', 'inspect', '--format', '{{.Endpoints.docker.Host}}']);
     const docker = { DOCKER_CONFIG: join(tools, 'docker'), DOCKER_HOST: host.trim() };
     return new Peer(`${name} ${version.trim()}`, folder, { PATH: process.env.PATH, HOME: folder, ...docker, ...QUIET });
+  }
+
+  start(program: string, args: string[]): ChildProcessByStdio<Writable, Readable, null> {
+    return spawn(join(this.folder, 'bin', program), args, { env: this.variables, stdio: ['pipe', 'pipe', 'inherit'] });
   }
 
   run(program: string, args: string[], cwd: string, variables: NodeJS.ProcessEnv = {}): Promise<string> {

@@ -10,10 +10,11 @@ import { print, printJson, table } from '../output';
 /** The terminal names this many of a list. The report and `--json` have them all. */
 const LISTED = 20;
 
-export async function printResults(records: CampaignRecords, { json }: { json?: boolean }): Promise<void> {
+export async function printResults(records: CampaignRecords, { json }: { json?: boolean }): Promise<Results> {
   const results = analyse(await readCampaign(records));
   if (json) printJson(results);
   else print(resultsText(results));
+  return results;
 }
 
 /** Verdicts come last, where a terminal leaves them in view. */

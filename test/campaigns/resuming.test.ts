@@ -1,3 +1,5 @@
+import { readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startEndpoint, type Endpoint, type SeenRequest } from '../support/endpoint';
 import { bash, stepOf } from '../support/learner';
@@ -93,4 +95,22 @@ it('waits out an outage of one model, says so, and lets another model go on in t
   down = false;
   await project.succeed('run', 'campaign.yaml');
   expect(await outcomes(project)).toEqual([...BOTH_PASS, ...BOTH_PASS]);
+});
+
+it('exits 1 while a score is damaged, and makes it again from the journal once it is deleted', async () => {
+  await using endpoint = await startEndpoint(inSteps);
+  await using project = new Project();
+  prepare(project, endpoint);
+  await project.succeed('run', 'campaign.yaml');
+  const folder = join(project.home, 'store/campaigns/campaign/scored');
+  const record = join(folder, readdirSync(folder)[0]);
+  writeFileSync(record, '{');
+  expect(await project.run('run', 'campaign.yaml')).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining('Damaged records'),
+  });
+  rmSync(record);
+  await project.succeed('run', 'campaign.yaml');
+  expect(await outcomes(project)).toEqual(BOTH_PASS);
+  expect(endpoint.requests).toHaveLength(8);
 });

@@ -1,11 +1,11 @@
 import { execFile } from 'node:child_process';
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { freePort } from '../../workers/embedded/ports';
 import { startEndpoint, type Endpoint } from '../support/endpoint';
-import { learner } from '../support/learner';
+import { HINT, learner } from '../support/learner';
 import { Project, until, type Started } from '../support/project';
-import { writeTask } from '../support/tasks';
+import { INSTRUCTION, writeSkill, writeTask } from '../support/tasks';
 import { startTemporal, type TestTemporal } from '../support/temporal';
 
 describe("with a server and a worker of one's own", () => {
@@ -87,6 +87,17 @@ describe("with a server and a worker of one's own", () => {
     await until('the call is dropped', () => endpoint.inFlight === 0);
     answering = true;
     expect(await project.status('cancelled')).toMatchObject({ state: 'cancelled', scored: 0, unscored: 0 });
+  });
+
+  it("Temporal's CLI starts a `fit`, whose winner `export` then writes", async () => {
+    for (const name of ['a', 'b']) writeTask(project.path('family', name), { 'instruction.md': `${INSTRUCTION} ${name}` });
+    const experiments = [{ kind: 'fit', executor: 'small', trials: 1 }];
+    await start('fit', campaign({ tasks: [project.path('family')], skill: writeSkill(project.path('greeting')), experiments }));
+    expect(await result('fit')).toMatchObject({ state: 'done', scored: 5, unscored: 0 });
+    await project.succeed('export', 'fit', '--format', 'skills', '--out', 'skills');
+    const files = readdirSync(project.path('skills'), { recursive: true, encoding: 'utf8' });
+    const texts = files.filter((file) => file.endsWith('SKILL.md')).map((file) => readFileSync(project.path('skills', file), 'utf8'));
+    expect(texts).toContainEqual(expect.stringContaining(HINT));
   });
 
   it('a bad input fails the workflow with the reason', async () => {

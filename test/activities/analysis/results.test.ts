@@ -135,6 +135,12 @@ describe('fit', () => {
     expect(result.sentence).toContain('on these held-out tasks');
   });
 
+  test('gives the test for a loss where the revision did worse', async () => {
+    const result = await fit({ score: ({ arm }) => +(arm === 'baseline') });
+    expect(result).toMatchObject({ better: false, direction: 'worse', test: { p: 1 } });
+    expect(result.sentence).toContain('test for a loss, p < 0.0001');
+  });
+
   test('claims nothing from practice', async () => {
     expect(await fit({ score: ({ arm, phase }) => +(arm === 'meta' && phase === 'chain') })).toMatchObject({
       better: false,

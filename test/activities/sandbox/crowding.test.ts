@@ -24,7 +24,14 @@ it.each([{ others: false }, { cpuSeconds: 0.1 }, { load: 2 }])('lets a time limi
 });
 
 it("blames the host for a kill only below the container's own limit", async () => {
-  await expect(crowding({ peak: 20 }).afterKill('memory.events oom 0 oom_kill 1')).rejects.toThrow(Crowded);
-  await expect(crowding({ peak: 100 }).afterKill('memory.oom_control under_oom 0 oom_kill 1')).resolves.toBeUndefined();
-  await expect(crowding({}).afterKill('memory.events oom 1 oom_kill 1')).resolves.toBeUndefined();
+  await expect(crowding({ peak: 20 }).afterWork('memory.events oom 0 oom_kill 1')).rejects.toThrow(Crowded);
+  await expect(crowding({ peak: 100 }).afterWork('memory.oom_control under_oom 0 oom_kill 1')).resolves.toBeUndefined();
+  await expect(crowding({}).afterWork('memory.events oom 1 oom_kill 1')).resolves.toBeUndefined();
+});
+
+it('looks at each kill once', async () => {
+  const host = crowding({ peak: 20 });
+  await host.afterWork('oom 0\noom_kill 0');
+  await expect(host.afterWork('oom 0\noom_kill 1')).rejects.toThrow(Crowded);
+  await expect(host.afterWork('oom 0\noom_kill 1')).resolves.toBeUndefined();
 });

@@ -5,6 +5,7 @@ import { connect, createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Crowding } from '../../../activities/sandbox/crowding';
 import { PROCESS_LABEL, WORKER_LABEL } from '../../../activities/sandbox/owner';
 import { Wrecked, type Sandbox } from '../../../activities/sandbox/sandbox';
 import { BASE_IMAGE, dockerFixture } from '../../support/docker';
@@ -35,6 +36,15 @@ describe('the verifier', () => {
       timedOut: false,
       files: { 'reward.txt': '0.5\n' },
     });
+  });
+
+  test('has the kills in its container looked into, even when it writes a reward', async () => {
+    const looked = jest.spyOn(Crowding.prototype, 'afterWork');
+    const test = `python3 -c 'b"x" * 2**28'; echo 0 > /logs/verifier/reward.txt`;
+    await using sandbox = await open({ test, environment: { memoryMb: 64 } });
+    expect((await sandbox.verify()).files).toEqual({ 'reward.txt': '0\n' });
+    expect(looked).toHaveBeenLastCalledWith(expect.stringMatching(/oom_kill 1/));
+    looked.mockRestore();
   });
 
   test('is stopped at its time limit, and runs where the agent removed its folders', async () => {
