@@ -56,6 +56,11 @@ export function networksOf({ environment }: Task, { network }: SandboxSettings, 
   return { agent, verifier: verifier.length > 0 ? verifier : ['none'] };
 }
 
+/** For such a container the engine need not set up networking at all, which is a third of the work of starting one. */
+export function isOffline({ agent, verifier }: Networks): boolean {
+  return [agent, ...verifier].every((name) => name === 'none');
+}
+
 /** What the task asks of the host and is not given, each with the way to give it. */
 export function withheld(task: Task, settings: SandboxSettings): string[] {
   const { environment, scoring, solution } = task;

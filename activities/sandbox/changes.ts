@@ -13,7 +13,7 @@ const DELETED = 2;
 const DEPENDENCIES =
   /\/(node_modules|bower_components|site-packages|dist-packages|__pycache__|\.?venv|\.git|\.cache|\.npm|\.tox|\.next|\.gradle|\.m2|\.cargo|\.(pytest|mypy|ruff)_cache|node-compile-cache)\//;
 const SYSTEM =
-  /^\/(bin|boot|dev|etc\/(ld\.so\.cache|alternatives|ssl)|lib\w*|proc|run|sbin|sys|usr|var\/(cache|lib|log)|logs\/(agent|verifier))(\/|$)/;
+  /^\/(bin|boot|dev|etc\/(hosts|ld\.so\.cache|alternatives|ssl)|lib\w*|proc|run|sbin|sys|usr|var\/(cache|lib|log)|logs\/(agent|verifier))(\/|$)/;
 
 export interface ChangedFile {
   path: string;

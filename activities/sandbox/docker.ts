@@ -6,7 +6,7 @@ import { codeOf, InputError, messageOf } from '../../config/faults';
 import type { Task } from '../../config/records/task';
 import { Slots } from '../slots';
 import type { Blobs } from '../store/blobs';
-import { grantedMounts, networksOf, resolveVariables } from './access';
+import { grantedMounts, isOffline, networksOf, resolveVariables } from './access';
 import { Archives } from './archive';
 import { Container, ImageGone, MAX_WRITTEN_BYTES } from './container';
 import { Crowding } from './crowding';
@@ -125,7 +125,8 @@ export class DockerSandboxes implements Sandboxes {
     void container.removed.then(leave);
     try {
       const Env = resolve(task.environment.variables);
-      await container.start({ Image: image.tag, WorkingDir: image.workdir, Env, HostConfig: hostConfig });
+      const options = { Image: image.tag, WorkingDir: image.workdir, Env, NetworkDisabled: isOffline(networks) };
+      await container.start({ ...options, HostConfig: hostConfig });
       const mounted = [...image.volumes, ...(hostConfig.Mounts ?? []).map(({ Target }) => Target)];
       const { archives } = this;
       const hasOthers = (): boolean => !request.alone && (this.room?.containers.used ?? 0) > 1;

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { Fault } from '../../config/faults';
 import type { Hash } from '../../config/records/format';
 import type { TreeEntry } from '../../config/records/task';
-import type { Networks } from './access';
+import { isOffline, type Networks } from './access';
 import { unpack, type ArchiveEntry, type Archives } from './archive';
 import { changedFiles, type ChangedFile } from './changes';
 import type { Container } from './container';
@@ -28,6 +28,9 @@ const COLLECT = String.raw`show() {
   for file in /sys/fs/cgroup/memory{.events,/memory.oom_control}; do show counters "$file"; done
   cd /logs/verifier 2>/dev/null || exit 0
   for name in reward.txt reward.json *ctrf*.json; do show "$name" "$name"; done`;
+
+/** What the engine would have written, had it set up a network. */
+const HOSTS = String.raw`printf '127.0.0.1\tlocalhost\n::1\tlocalhost ip6-localhost ip6-loopback\n' >/etc/hosts`;
 
 export interface Parts {
   container: Container;
@@ -77,8 +80,9 @@ export class TaskContainer implements Sandbox {
     const owned = [...(skill ? image.skillFolders : []), ...(task.inputs ? [this.inputsFolder] : [])];
     const chown =
       image.owner === '0:0' || owned.length === 0 ? '' : `&& { chown -R ${image.owner} ${quote(...owned)}; true; }`;
-    if (owned.length === 0) await this.container.step('start', ':');
-    else await this.container.step('take the skills and inputs', `${unpack(tar)} ${chown}`, tar);
+    const first = isOffline(this.parts.networks) ? HOSTS : ':';
+    if (owned.length === 0) await this.container.step('start', first);
+    else await this.container.step('take the skills and inputs', `${first} && ${unpack(tar)} ${chown}`, tar);
     await runEntrypoint(this.container, image);
     await awaitHealth(this.container, task, image.user);
   }

@@ -56,7 +56,7 @@ async function keep(home: string, program: string, earlier: Ports | undefined): 
     let ports = earlier && (await reserveAgain(earlier));
     for (let attempt = 1; !stopping; attempt += 1) {
       const tried = ports ?? (await reservePorts());
-      server = spawnServer(program, serverArguments(tried, help), tried);
+      server = await spawnServer(program, serverArguments(tried, help), tried);
       // A full disk must not end the keeper along with the server.
       await writeState(home, { ...state, serverPid: server.pid }).catch(console.error);
       if (await server.ready) {

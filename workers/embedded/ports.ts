@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { createServer, type AddressInfo } from 'node:net';
+import { connect, createServer, type AddressInfo } from 'node:net';
 import { claim } from './claim';
 import { LOOPBACK, type Ports } from './state';
 
@@ -17,6 +17,16 @@ async function tryPort(port: number): Promise<number | undefined> {
   } finally {
     await new Promise((resolve) => server.close(resolve));
   }
+}
+
+export function isAnswering(port: number): Promise<boolean> {
+  const socket = connect(port, LOOPBACK);
+  return once(socket, 'connect')
+    .then(
+      () => true,
+      () => false,
+    )
+    .finally(() => socket.destroy());
 }
 
 export async function freePort(): Promise<number> {

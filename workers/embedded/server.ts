@@ -1,9 +1,11 @@
 import { execFile, spawn } from 'node:child_process';
-import { createInterface } from 'node:readline';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isAnswering } from './ports';
 import type { Ports } from './state';
 
 const START_MS = 90_000;
 const STOP_MS = 2_000;
+const POLL_MS = 20;
 
 /**
  * Becomes the program, beside a subshell that kills it when stdin closes. So the server never outlives its keeper,
@@ -26,20 +28,25 @@ export function serverHelp(program: string): Promise<string> {
 }
 
 /** Runs Temporal's server in the working folder, with its log on this process's stderr. */
-export function spawnServer(program: string, args: string[], ports: Ports): ServerProcess {
+export async function spawnServer(program: string, args: string[], { grpc }: Ports): Promise<ServerProcess> {
+  const someoneElses = await isAnswering(grpc);
   const child = spawn('/bin/sh', ['-c', TIED_TO_STDIN, 'sh', program, ...args], {
     detached: true,
-    stdio: ['pipe', 'pipe', 'inherit'],
+    stdio: ['pipe', 'ignore', 'inherit'],
   });
   const ended = new Promise<void>((resolve) => child.once('exit', () => resolve()).once('error', () => resolve()));
   const stalled = setTimeout(() => child.kill('SIGKILL'), START_MS);
-  // Its own word that it listens: an answer on the port could be any other server's.
-  const announced = new Promise<boolean>((resolve) =>
-    createInterface(child.stdout).on('line', (line) => line.includes(`:${ports.grpc}`) && resolve(true)),
-  );
+  // It serves a second before it says so, which is why the port is asked.
+  const listens = async (): Promise<boolean> => {
+    while (child.exitCode === null && child.signalCode === null) {
+      if (!someoneElses && (await isAnswering(grpc))) return true;
+      await sleep(POLL_MS);
+    }
+    return false;
+  };
   return {
     pid: child.pid,
-    ready: Promise.race([announced, ended.then(() => false)]).finally(() => clearTimeout(stalled)),
+    ready: Promise.race([listens(), ended.then(() => false)]).finally(() => clearTimeout(stalled)),
     ended,
     stop: () => {
       child.kill('SIGTERM');

@@ -19,6 +19,13 @@ const output = async (sandbox: Sandbox, command: string) => (await sandbox.run(c
 const containerOf = async (sandbox: Sandbox) => docker.getContainer((await output(sandbox, 'echo $HOSTNAME')).trim());
 const passing = { name: 'Fault', kind: 'passing' };
 
+test('a container with no network has loopback alone, and reaches it by name', async () => {
+  await using sandbox = await open();
+  expect(await output(sandbox, 'ls /sys/class/net')).toBe('lo\n');
+  const talk = `import socket as s; a = s.create_server(("localhost", 8000)); s.create_connection(("localhost", 8000))`;
+  expect(await sandbox.run(`python3 -c '${talk}'`, 60)).toMatchObject({ exitCode: 0, output: '' });
+});
+
 describe('the verifier', () => {
   test("has fresh folders, its own shell and variables, and the agent's servers", async () => {
     await using sandbox = await open({
