@@ -23,8 +23,8 @@ const REPLIES_PER_ALARM = 50;
  * templates and caches all move them. A test settles it: words added to a whole prompt raise its count.
  */
 export class Truncation {
-  /** The count of each recent prompt, by the conversation that it and its reply began. */
-  private readonly counts = new LRUCache<string, number>({ max: 10_000 });
+  /** The count and estimate of each recent prompt, by the conversation that it and its reply began. */
+  private readonly counts = new LRUCache<string, { count: number; estimate: number }>({ max: 10_000 });
   /** A count below this share of the estimate is suspect. */
   private share = 0.5;
   private falseAlarms = 0;
@@ -44,15 +44,14 @@ export class Truncation {
     if (estimate >= SMALLEST_CUT && this.falseAlarms < FREE_ALARMS) {
       // Templates drop earlier reasoning once the user speaks again.
       const mayShrink = messages.at(-1)?.role !== 'tool' && messages.some((it) => 'reasoning' in it && it.reasoning);
-      const grew = before === undefined ? Infinity : estimate - estimatePrompt(upTo(request, answered));
-      const lagged = before !== undefined && !mayShrink && count <= before + grew / 3;
+      const lagged = before !== undefined && !mayShrink && count <= before.count + (estimate - before.estimate) / 3;
       if (lagged || atEdge(count, estimate) || count < estimate * this.share) {
         if (await this.isCut(request, count, signal)) throw await this.fault(request, count, estimate, signal);
         this.falseAlarms++;
         this.share = Math.min(this.share, (0.8 * count) / estimate);
       }
     }
-    this.counts.set(keyOf([...messages, reply.message]), count);
+    this.counts.set(keyOf([...messages, reply.message]), { count, estimate });
   }
 
   private async isCut(request: ModelRequest, count: number, signal: AbortSignal): Promise<boolean> {
@@ -104,10 +103,6 @@ function atEdge(count: number, estimate: number): boolean {
   const units = Math.round(count / 1024);
   const near = units > 0 && Math.abs(count - units * 1024) <= 4;
   return near && count < estimate * (Number.isInteger(Math.log2(units)) ? 2 : 0.75);
-}
-
-function upTo(request: ModelRequest, end: number): ModelRequest {
-  return { ...request, messages: request.messages.slice(0, end) };
 }
 
 /** Cheap at any length: the first message, the last, and every message's size. */

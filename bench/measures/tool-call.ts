@@ -6,17 +6,17 @@ import { campaignOn, writeTasks } from '../tasks';
 const CALLS = 100;
 
 /**
- * The time from one request to the next, with an instant endpoint, an `echo` as the command and one rollout at a time.
- * It holds the journal, the command, HTTP and the endpoint's own parsing, so our cost is somewhat less.
+ * The time from a reply to the next request, with an instant endpoint, an `echo` as the command and one rollout at a time.
+ * It holds the journal, the command, HTTP and the endpoint's sending, so our cost is somewhat less.
  */
 export const measure: Measure = async (bench) => {
   const gaps: { call: number; ms: number }[] = [];
   let last = 0;
   await using endpoint = await startEndpoint(
     (request) => {
-      const [now, call] = [performance.now(), stepOf(request)];
-      if (isWork(request) && call > 0) gaps.push({ call, ms: now - last });
-      last = now;
+      const call = stepOf(request);
+      if (isWork(request) && call > 0) gaps.push({ call, ms: request.arrivedAt - last });
+      last = performance.now();
       return scriptedTurn(request, CALLS + 1);
     },
     { keepRequests: false },

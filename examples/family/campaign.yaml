@@ -17,11 +17,30 @@ models:
 skill: skill/pick-lists
 tasks:
   [
-    tasks/birds, tasks/cheeses, tasks/cities, tasks/colours, tasks/fabrics, tasks/fruits,
-    tasks/grains, tasks/instruments, tasks/languages, tasks/metals, tasks/planets, tasks/rivers,
+    tasks/birds,
+    tasks/cheeses,
+    tasks/cities,
+    tasks/colours,
+    tasks/fabrics,
+    tasks/fruits,
+    tasks/grains,
+    tasks/instruments,
+    tasks/languages,
+    tasks/metals,
+    tasks/planets,
+    tasks/rivers,
   ]
 experiments:
   - { kind: fit, name: meta, arm: meta, executor: small, rewriter: small-rewriting, rounds: 2, trials: 3, seed: 1 }
-  - { kind: fit, name: no-meta, arm: no-meta, executor: small, rewriter: small-rewriting, rounds: 2, trials: 3, seed: 1 }
+  - {
+      kind: fit,
+      name: no-meta,
+      arm: no-meta,
+      executor: small,
+      rewriter: small-rewriting,
+      rounds: 2,
+      trials: 3,
+      seed: 1,
+    }
 limits: { steps: 1 }
 budget: { tokens: 150000 }

@@ -90,13 +90,19 @@ describe("with a server and a worker of one's own", () => {
   });
 
   it("Temporal's CLI starts a `fit`, whose winner `export` then writes", async () => {
-    for (const name of ['a', 'b']) writeTask(project.path('family', name), { 'instruction.md': `${INSTRUCTION} ${name}` });
+    for (const name of ['a', 'b'])
+      writeTask(project.path('family', name), { 'instruction.md': `${INSTRUCTION} ${name}` });
     const experiments = [{ kind: 'fit', executor: 'small', trials: 1 }];
-    await start('fit', campaign({ tasks: [project.path('family')], skill: writeSkill(project.path('greeting')), experiments }));
+    await start(
+      'fit',
+      campaign({ tasks: [project.path('family')], skill: writeSkill(project.path('greeting')), experiments }),
+    );
     expect(await result('fit')).toMatchObject({ state: 'done', scored: 5, unscored: 0 });
     await project.succeed('export', 'fit', '--format', 'skills', '--out', 'skills');
     const files = readdirSync(project.path('skills'), { recursive: true, encoding: 'utf8' });
-    const texts = files.filter((file) => file.endsWith('SKILL.md')).map((file) => readFileSync(project.path('skills', file), 'utf8'));
+    const texts = files
+      .filter((file) => file.endsWith('SKILL.md'))
+      .map((file) => readFileSync(project.path('skills', file), 'utf8'));
     expect(texts).toContainEqual(expect.stringContaining(HINT));
   });
 

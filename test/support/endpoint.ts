@@ -16,6 +16,8 @@ export interface SeenRequest extends Conversation {
   headers: IncomingHttpHeaders;
   body: any;
   raw: string;
+  /** When all of it had come, by `performance.now()`. */
+  arrivedAt: number;
   /** Set on skillfit's own tiny requests: the `probe` at the start, and the `canary` that asks if a server is up. */
   check: 'probe' | 'canary' | undefined;
 }
@@ -146,6 +148,7 @@ export async function startEndpoint(script: Script, options: EndpointOptions = {
   async function serve(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
     const { pathname } = new URL(incoming.url ?? '', 'http://endpoint');
     const raw = await readAll(incoming);
+    const arrivedAt = performance.now();
     const api = ({ '/v1/chat/completions': 'openai', '/v1/messages': 'anthropic' } as const)[pathname];
     if (!api) {
       const route = options.routes?.[pathname];
@@ -154,7 +157,7 @@ export async function startEndpoint(script: Script, options: EndpointOptions = {
     const body = JSON.parse(raw);
     const { headers } = incoming;
     const check = headers['x-skillfit-check'] as SeenRequest['check'];
-    const request = { api, model: body.model, ...readConversation(api, body), headers, body, raw, check };
+    const request = { api, model: body.model, ...readConversation(api, body), headers, body, raw, arrivedAt, check };
     if (options.keepRequests !== false) (check ? endpoint.checks : endpoint.requests).push(request);
     endpoint.mostInFlight = Math.max(endpoint.mostInFlight, ++endpoint.inFlight);
     response.once('close', () => endpoint.inFlight--);
