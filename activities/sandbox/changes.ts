@@ -1,6 +1,5 @@
 import { posix } from 'node:path';
 import type { Container } from './container';
-import { answered } from './engine';
 import { readFile } from './files';
 import type { ReadyImage } from './images';
 import { quote } from './quote';
@@ -9,16 +8,30 @@ export const MAX_CHANGED_FILES = 200;
 export const MAX_CHANGED_FILE_BYTES = 16 << 20;
 export const MAX_CHANGED_BYTES = 64 << 20;
 
-const DELETED = 2;
+/** Most of an image's files lie here. They are searched only where the task's own folders lie among them. */
+const UNSEARCHED = ['/dev', '/proc', '/sys', '/usr', '/var/cache', '/var/lib'];
 const DEPENDENCIES =
   /\/(node_modules|bower_components|site-packages|dist-packages|__pycache__|\.?venv|\.git|\.cache|\.npm|\.tox|\.next|\.gradle|\.m2|\.cargo|\.(pytest|mypy|ruff)_cache|node-compile-cache)\//;
 const SYSTEM =
-  /^\/(bin|boot|dev|etc\/(hosts|ld\.so\.cache|alternatives|ssl)|lib\w*|proc|run|sbin|sys|usr|var\/(cache|lib|log)|logs\/(agent|verifier))(\/|$)/;
+  /^\/(bin|boot|dev|etc\/(hosts|hostname|resolv\.conf|ld\.so\.cache|alternatives|ssl)|lib\w*|proc|run|sbin|sys|usr|var\/(cache|lib|log)|logs\/(agent|verifier))(\/|$)/;
 
 export interface ChangedFile {
   path: string;
   content: Buffer;
   size: number;
+}
+
+/**
+ * By the time of their last change of any kind, since the engine's own list takes a second to compare every file with
+ * the image's, and leaves volumes out. The engine writes /etc/hostname as the container starts.
+ */
+async function touchedPaths(container: Container, folders: string[]): Promise<string[]> {
+  const skipped = UNSEARCHED.filter((folder) => !folders.includes(folder))
+    .map((folder) => `-path ${folder} -prune -o`)
+    .join(' ');
+  // `find` ends with 1 when a file has gone while it looked.
+  const script = `find / ${quote(...folders)} -xdev ${skipped} ! -type d -cnewer /etc/hostname -print0 2>/dev/null; (($? <= 1))`;
+  return [...new Set((await container.step('list its files', script)).toString().split('\0').filter(Boolean))];
 }
 
 /**
@@ -31,18 +44,10 @@ export async function changedFiles(
   skills: Set<string>,
   inputs: Map<string, string>,
 ): Promise<ChangedFile[]> {
-  const changes = await answered(container.api.changes() as Promise<{ Path: string; Kind: number }[] | null>, 300_000);
-  const paths = (changes ?? []).filter(({ Kind }) => Kind !== DELETED).map(({ Path }) => Path);
-  for (const volume of volumes) {
-    // The engine does not track volumes. It writes /etc/hostname as the container starts.
-    const script = `find ${quote(volume)} -type f -newer /etc/hostname -print0 2>/dev/null; true`;
-    paths.push(...(await container.step('list its files', script)).toString().split('\0').filter(Boolean));
-  }
-  const folders = new Set(paths.map((path) => posix.dirname(path)));
+  const paths = await touchedPaths(container, [workdir, ...volumes]);
   const environments = paths.filter((path) => path.endsWith('/pyvenv.cfg')).map((path) => `${posix.dirname(path)}/`);
   const inside = (path: string): boolean => path.startsWith(posix.join(workdir, '/'));
   const isWork = (path: string): boolean =>
-    !folders.has(path) &&
     !skills.has(path) &&
     !DEPENDENCIES.test(path) &&
     !path.startsWith(posix.join(home, '.claude')) &&

@@ -249,4 +249,10 @@ describe('containers', () => {
     const files = (await sandbox.changedFiles()).map(({ path, content }) => `${path}: ${content}`);
     expect(files).toEqual(['out.txt: same', 'inputs/edited.txt: new', '/tmp/note: new']);
   });
+
+  test('give a judge a back-dated file, and one in a working folder under /usr', async () => {
+    await using sandbox = await open({ environment: { workdir: '/usr/src/app' } });
+    await sandbox.run('touch new; touch -d 2001-01-01 old /usr/src/other', 60);
+    expect((await sandbox.changedFiles()).map(({ path }) => path)).toEqual(['new', 'old']);
+  });
 });
