@@ -7,6 +7,7 @@ import { Campaigns, type Work } from './campaigns';
 import type { Dependencies } from './dependencies';
 import { diagnoseRollout, undiagnosed } from './diagnoses';
 import { finish, markEnded, type End } from './ending';
+import { recount } from './fit/recount';
 import { FitSteps } from './fit/steps';
 import { check, unchecked } from './planning/checks';
 import { setPaused } from './planning/commit';
@@ -94,7 +95,10 @@ export function createActivities(dependencies: Dependencies, campaigns = new Cam
     practice: (run, experiment, round) => fitting(run, experiment, (steps) => steps.practice(round)),
     failures: (run, experiment, round) => fitting(run, experiment, (steps) => steps.failures(round)),
     race: (run, experiment, heat) => fitting(run, experiment, (steps) => steps.race(heat)),
-    heldOut: (run, experiment) => fitting(run, experiment, (steps) => steps.heldOut()),
+    heldOut: async (run, experiment) => {
+      await within(run, ({ running }) => recount(running));
+      return fitting(run, experiment, (steps) => steps.heldOut());
+    },
 
     undiagnosed: (run) => within(run, async ({ running }) => undiagnosed(running, await countWorkers())),
     unscored: (run) => within(run, async ({ running }) => unscoredStages(running, await countWorkers())),

@@ -77,6 +77,18 @@ it('races its versions, tests the winner on tasks that no rewriter saw, and deli
   });
 }, 240_000);
 
+it('counts only what is left to run once it has chosen', async () => {
+  let total;
+  await using project = new Project();
+  await using endpoint = await startEndpoint(async (request) => {
+    if (!request.check && !request.raw.includes('# Greeting')) total ??= (await project.status('short')).total;
+    return learner(request);
+  });
+  prepare(project);
+  await project.succeed(...fit(endpoint.url), '--id', 'short');
+  expect(total).toBe(2 + 2 + 3 * 2 * 2);
+});
+
 it('offers nothing, and exits 0, when the revision is no better', async () => {
   await using endpoint = await startEndpoint((request) =>
     isRewrite(request) ? addLine(request, 'Be careful.') : learner(request),
