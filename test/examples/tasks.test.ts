@@ -21,3 +21,9 @@ test('tasks that share a skill hold the same text of it', () => {
   const texts = new Set(copies.map((path) => readFileSync(join(examples, path), 'utf8')));
   expect(texts.size).toBe(names.size);
 });
+
+test("the family's campaign is valid, and names tasks that are there", async () => {
+  await using project = new Project();
+  const planned = await project.succeed('run', join(examples, 'family/campaign.yaml'), '--dry-run', '--json');
+  expect(JSON.parse(planned)).toMatchObject({ tasks: 12, leftOut: [] });
+});

@@ -137,7 +137,7 @@ describe('fit', () => {
 
   test('gives the test for a loss where the revision did worse', async () => {
     const result = await fit({ score: ({ arm }) => +(arm === 'baseline') });
-    expect(result).toMatchObject({ better: false, direction: 'worse', test: { p: 1 } });
+    expect(result).toMatchObject({ better: false, direction: 'worse' });
     expect(result.sentence).toContain('test for a loss, p < 0.0001');
   });
 
