@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { packageRoot } from '../config/package';
@@ -35,6 +35,22 @@ it('packs what a run needs and what the manual links to, and no test or source',
     );
   expect(linked).toContain('docs/fit.md');
   expect(linked.filter((file) => !files.includes(file))).toEqual([]);
+});
+
+it('answers a global install from a git URL, which npm would leave broken, with a command that works', async () => {
+  await using project = new Project();
+  const repository = project.path('repository');
+  cpSync(join(packageRoot, 'scripts/refuse-global-git.mjs'), join(repository, 'refuse.mjs'));
+  const manifest = { name: 'small', version: '1.0.0', scripts: { prepare: 'node refuse.mjs' } };
+  writeFileSync(join(repository, 'package.json'), JSON.stringify(manifest));
+  const npm = { npm_config_prefix: project.path('global'), npm_config_cache: project.path('npm') };
+  const sh = (command) =>
+    run('sh', ['-c', command], { cwd: repository, env: { ...process.env, ...npm, npm_config_offline: 'true' } });
+  await sh('git init -q && git add . && git -c user.name=test -c user.email=test@example.com commit -qm first');
+
+  const { stderr } = await sh(`npm install --global git+file://${repository}`).catch((error) => error);
+  await sh(/npm install --global "\$\(.*\)"/.exec(stderr)![0]);
+  expect(existsSync(project.path('global/lib/node_modules/small/package.json'))).toBe(true);
 });
 
 it('lets a script define, start, await and read a campaign, and then exit', async () => {
