@@ -35,10 +35,10 @@ export class ImageGone extends Fault {
 export class Container {
   /** Set once the agent has acted: only from then on can a failure be its doing. */
   touched = false;
+  removing = false;
   private readonly channels = new Map<string, Promise<Channel>>();
   private readonly sockets = new Set<Duplex>();
   private failure: Promise<Error> | undefined;
-  private removing = false;
   private gone = (): void => undefined;
   /** Settles once `remove` has done its work. Never rejects. */
   readonly removed = new Promise<void>((resolve) => (this.gone = resolve));

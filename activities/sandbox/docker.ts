@@ -39,6 +39,8 @@ export class DockerSandboxes implements Sandboxes {
   private readonly owner: Owner;
   private readonly images: Images;
   private readonly archives: Archives;
+  private readonly present = new Set<Container>();
+  private started = 0;
   private facts: Promise<EngineFacts> | undefined;
   private room: { containers: Slots; memoryMb: Slots } | undefined;
 
@@ -112,6 +114,15 @@ export class DockerSandboxes implements Sandboxes {
     }
   }
 
+  /** Gives the function that tells whether any other container has run beside this one. */
+  private join(container: Container): () => boolean {
+    const met = [...this.present].some(({ removing }) => !removing);
+    const number = ++this.started;
+    this.present.add(container);
+    void container.removed.then(() => this.present.delete(container));
+    return () => met || this.started > number;
+  }
+
   private async start(request: SandboxRequest, signal: AbortSignal): Promise<TaskContainer> {
     const { task, settings } = request;
     const [image, engine] = await Promise.all([this.images.ready(task, settings, signal), this.engine()]);
@@ -122,6 +133,7 @@ export class DockerSandboxes implements Sandboxes {
 
     const leave = await this.enter(request, engine, signal);
     const container = new Container(this.docker, this.owner, signal);
+    const hadOthers = this.join(container);
     void container.removed.then(leave);
     try {
       const Env = resolve(task.environment.variables);
@@ -129,8 +141,7 @@ export class DockerSandboxes implements Sandboxes {
       await container.start({ ...options, HostConfig: hostConfig });
       const mounted = [...image.volumes, ...(hostConfig.Mounts ?? []).map(({ Target }) => Target)];
       const { archives } = this;
-      const hasOthers = (): boolean => !request.alone && (this.room?.containers.used ?? 0) > 1;
-      const crowding = new Crowding(container, { cpus: engine.cpus, hasOthers });
+      const crowding = new Crowding(container, { cpus: engine.cpus, hadOthers });
       const sandbox = new TaskContainer(request, { container, crowding, image, archives, networks, mounted, resolve });
       await sandbox.setUp();
       return sandbox;

@@ -53,6 +53,8 @@ export interface Sandbox extends AsyncDisposable {
   readonly workdir: string;
   /** The folder in which the arm's bundle lies. The same for every arm. */
   readonly skillsFolder: string;
+  /** Whether the worker keeps all other containers out while this one lives. */
+  readonly alone: boolean;
   /** Runs in one shell that keeps its folder and variables. */
   run(command: string, seconds: number): Promise<CommandResult>;
   /** Paths are relative to the shell's current folder. At most `maxBytes` are read; `size` is the whole file's. */
@@ -60,6 +62,8 @@ export interface Sandbox extends AsyncDisposable {
   /** Makes the folders above it. */
   writeFile(path: string, content: Buffer): Promise<FileResult<null>>;
   spawn(argv: string[], variables: Record<string, string>): Promise<SandboxProcess>;
+  /** For a spawned program that has used up its time: throws `Crowded` unless that was its own doing. */
+  afterTimeout(seconds: number): Promise<void>;
   /** Runs the reference solution in the agent's place, on the task's own network. */
   solve(): Promise<CommandResult>;
   /** Runs the task's verifier, in a shell that the agent never touched. The agent's part is over after it. */

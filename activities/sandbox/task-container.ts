@@ -12,7 +12,15 @@ import { answered } from './engine';
 import type { ReadyImage } from './images';
 import { spawn } from './process';
 import { quote } from './quote';
-import type { CommandResult, FileResult, Sandbox, SandboxProcess, SandboxRequest, VerifierRun } from './sandbox';
+import {
+  Wrecked,
+  type CommandResult,
+  type FileResult,
+  type Sandbox,
+  type SandboxProcess,
+  type SandboxRequest,
+  type VerifierRun,
+} from './sandbox';
 import { Shell } from './shell';
 import { awaitHealth, runEntrypoint } from './startup';
 
@@ -47,6 +55,7 @@ export interface Parts {
 export class TaskContainer implements Sandbox {
   readonly workdir: string;
   readonly skillsFolder: string;
+  readonly alone: boolean;
   private readonly container: Container;
   private readonly user: string;
   private readonly shell: Shell;
@@ -62,6 +71,7 @@ export class TaskContainer implements Sandbox {
     this.container = parts.container;
     this.workdir = image.workdir;
     this.skillsFolder = posix.join(image.home, '.claude/skills');
+    this.alone = request.alone ?? false;
     this.inputsFolder = posix.join(image.workdir, 'inputs');
     this.user = request.task.agent.user ?? image.user;
     this.shell = new Shell(this.container, this.user, image.workdir, parts.crowding);
@@ -103,6 +113,13 @@ export class TaskContainer implements Sandbox {
     this.container.touched = true;
     const pairs = Object.entries(variables).map(([name, value]) => `${name}=${value}`);
     return spawn(this.container, this.user, argv, pairs);
+  }
+
+  async afterTimeout(seconds: number): Promise<void> {
+    await this.parts.crowding.afterTimeout('The agent', seconds).catch((error: unknown) => {
+      // The verifier meets the same wreck, and that is where it is judged.
+      if (!(error instanceof Wrecked)) throw error;
+    });
   }
 
   async solve(): Promise<CommandResult> {

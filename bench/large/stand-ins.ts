@@ -11,6 +11,7 @@ function container(): Sandbox {
   return {
     workdir: '/app',
     skillsFolder: '/skills',
+    alone: false,
     run: (command) => {
       solved ||= command === SOLUTION;
       return Promise.resolve({ output: '', exitCode: 0, timedOut: false, ms: 0 });
@@ -20,6 +21,7 @@ function container(): Sandbox {
     readFile: unused,
     writeFile: unused,
     spawn: unused,
+    afterTimeout: unused,
     changedFiles: unused,
     [Symbol.asyncDispose]: done,
   };

@@ -8,13 +8,12 @@ import { end, endOfFault, endOfReply, outOfSteps } from '../endings';
 import { firstPrompt } from '../first-prompt';
 import type { Intent } from '../intent';
 import { stepOf } from '../steps';
-import { Commands, type Outcome } from './commands';
+import { Commands, outcome as outcomeSchema, type Outcome } from './commands';
 import { nativeCalls, textCalls } from './conventions';
-import { result } from './tools';
 
 /** One write a step: the outcomes of the step before, then the new reply, or the rollout's end, or both. */
 const line = z.object({
-  outcomes: z.array(result.extend({ wrecked: z.boolean().optional() })),
+  outcomes: z.array(outcomeSchema),
   reply: replySchema.optional(),
   end: end.optional(),
 });

@@ -1,13 +1,16 @@
+import { z } from 'zod';
 import type { ToolCall } from '../../models/model';
 import { Wrecked, type Sandbox } from '../../sandbox/sandbox';
 import { StartOver, type Job } from '../agent';
 import { outOfTime, type End } from '../endings';
-import { failure, readFile, runCall, type Result } from './tools';
+import { failure, readFile, result, runCall } from './tools';
 
 /** The longest that one command may run. */
 export const MAX_COMMAND_SECONDS = 600;
 
-export type Outcome = Result & { wrecked?: boolean };
+/** `refundMs` is the time that crowding had added to the commands before this one, and is given back. */
+export const outcome = result.extend({ wrecked: z.boolean().optional(), refundMs: z.number().optional() });
+export type Outcome = z.infer<typeof outcome>;
 
 async function attempt(call: ToolCall, sandbox: Sandbox, seconds: number): Promise<Outcome> {
   try {
@@ -26,6 +29,8 @@ const status = ({ wrecked, exitCode, failed }: Outcome): string => {
 /** Runs a rollout's calls, new or recorded, against its time limit. */
 export class Commands {
   private ms = 0;
+  /** What the same calls have taken in this container. */
+  private msHere = 0;
   /** Set once no further call can run. */
   end: End | undefined;
 
@@ -37,11 +42,14 @@ export class Commands {
 
   async run(call: ToolCall): Promise<Outcome> {
     if (this.end) return failure('Not run: the rollout had ended.');
-    const left = this.job.limits.seconds - this.ms / 1000;
-    const outcome = await attempt(call, this.job.sandbox, Math.min(left, MAX_COMMAND_SECONDS));
+    const { sandbox, limits } = this.job;
+    const refundMs = sandbox.alone ? Math.max(0, this.ms - this.msHere) : 0;
+    const left = limits.seconds - (this.ms - refundMs) / 1000;
+    const ran = await attempt(call, sandbox, Math.min(left, MAX_COMMAND_SECONDS));
     // A timer may fire a moment early, which must not leave the model a sliver of time and another step.
-    const usedUp = outcome.timedOut && left <= MAX_COMMAND_SECONDS;
-    return this.charge(usedUp ? { ...outcome, ms: Math.max(outcome.ms, Math.ceil(left * 1000)) } : outcome);
+    const ms = ran.timedOut && left <= MAX_COMMAND_SECONDS ? Math.max(ran.ms, Math.ceil(left * 1000)) : ran.ms;
+    this.msHere += ms;
+    return this.charge({ ...ran, ms, ...(refundMs > 0 && { refundMs }) });
   }
 
   /** Brings the container to where the call left it, and gives what the model saw then. */
@@ -54,6 +62,7 @@ export class Commands {
       if (this.diverged(recorded, again)) {
         throw new StartOver(`Step ${step} gave ${status(again)} when replayed, and ${status(recorded)} at first.`);
       }
+      this.msHere += again.ms;
     }
     return this.charge(recorded);
   }
@@ -65,10 +74,10 @@ export class Commands {
     return this.finished ? again.failed && !recorded.failed : status(again) !== status(recorded);
   }
 
-  private charge(outcome: Outcome): Outcome {
-    this.ms += outcome.ms;
-    if (outcome.wrecked) this.end = { ending: 'wrecked', reason: outcome.output };
+  private charge(charged: Outcome): Outcome {
+    this.ms += charged.ms - (charged.refundMs ?? 0);
+    if (charged.wrecked) this.end = { ending: 'wrecked', reason: charged.output };
     else if (this.ms >= this.job.limits.seconds * 1000) this.end = outOfTime(this.job.limits);
-    return outcome;
+    return charged;
   }
 }

@@ -37,6 +37,7 @@ function live(job: Job): Replies {
     },
     msLeft: (spentMs) => job.limits.seconds * 1000 - spentMs,
     async close(run) {
+      if (run.trajectory.ending === 'time') await job.sandbox.afterTimeout(job.limits.seconds);
       if (!['rejected', 'crashed'].includes(run.trajectory.ending)) await job.journal.append(run);
       return run.trajectory;
     },

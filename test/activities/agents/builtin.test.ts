@@ -175,6 +175,17 @@ describe('after an outage', () => {
     expect((await outage.run.attempt(job)).ending).toBe('time');
   });
 
+  test('alone after crowding, it gets back the time that the replay saves, in every later replay too', async () => {
+    const slowWithMarker = bash('! [ -e /marker ] || sleep 5');
+    await using outage = await interrupted(slowWithMarker, bash('true'), bash('sleep 2'), bash('touch last'));
+    const job = { limits: { steps: 9, seconds: 6.9 } };
+    await outage.fail(job, { dockerfile: 'RUN touch /marker' });
+    const done = await outage.run.attempt(job, {}, true);
+    expect(done.ending).toBe('finished');
+    await done.sandbox[Symbol.asyncDispose]();
+    expect(await (await outage.run.attempt(job)).shell('ls last')).toBe('last');
+  });
+
   test('it starts over when an exit code differs', async () => {
     await using outage = await interrupted(bash('! [ -e /marker ]'), bash('true'));
     await outage.fail({}, { dockerfile: 'RUN touch /marker' });

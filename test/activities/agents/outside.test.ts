@@ -1,5 +1,7 @@
 import { toolsetNamed } from '../../../activities/agents';
 import { StartOver } from '../../../activities/agents/agent';
+import { Crowding } from '../../../activities/sandbox/crowding';
+import { Crowded } from '../../../activities/sandbox/sandbox';
 import type { Answer, Api, SeenRequest } from '../../support/endpoint';
 import { stepOf } from '../../support/learner';
 import { call, CANARY, install, INSTALL_MS, inTurn, OVERFLOW, rollout, SKILLS } from './rig';
@@ -152,11 +154,20 @@ describe('Claude Code', () => {
   test('is stopped, with its command, when its time is used up', async () => {
     await using run = await rollout(name, inTurn(bash('sleep 77')));
     const job = { limits: { steps: 5, seconds: 2 } };
-    const first = await run.attempt(job);
+    const first = await run.attempt(job, {}, true);
     expect(first).toMatchObject({ ending: 'time', calls: [{ failed: true, exitCode: null }] });
     expect(await first.shell('grep -lsa "^sleep.77" /proc/[0-9]*/cmdline | wc -l')).toBe('0');
-    expect((await run.attempt(job)).trajectory).toEqual(first.trajectory);
+    expect((await run.attempt(job, {}, true)).trajectory).toEqual(first.trajectory);
     expect(run.endpoint.requests).toHaveLength(1);
+  });
+
+  test('has no ending when it ran out of time in a crowd, and so starts over', async () => {
+    await using run = await rollout(name, inTurn(bash('sleep 77')));
+    const job = { limits: { steps: 5, seconds: 1 } };
+    const crowd = jest.spyOn(Crowding.prototype, 'afterTimeout').mockRejectedValueOnce(new Crowded('Time ran out'));
+    await expect(run.attempt(job)).rejects.toThrow(Crowded);
+    crowd.mockRestore();
+    await expect(run.attempt(job)).rejects.toThrow(StartOver);
   });
 
   test("counts a subagent's replies as steps, and replays them", async () => {

@@ -44,8 +44,10 @@ export async function rollout(name: AgentName, script: Script, model: Partial<Wr
   const opened: AsyncDisposable[] = [];
   const journal = () => Journal.open(store, 'journal');
 
-  async function attempt(job: Partial<Job> = {}, parts: TaskParts = {}) {
-    const sandbox = await sandboxes.open({ task: await fixture.task(parts), skill: null, settings, mounts }, never);
+  async function attempt(job: Partial<Job> = {}, parts: TaskParts = {}, alone = false) {
+    if (alone) await Promise.all(opened.map((sandbox) => sandbox[Symbol.asyncDispose]()));
+    const task = await fixture.task(parts);
+    const sandbox = await sandboxes.open({ task, skill: null, settings, mounts, alone }, never);
     opened.push(sandbox);
     const trajectory = await agent.run({
       instruction: 'Write hello to answer.txt.',
