@@ -1,4 +1,4 @@
-import type { ModelRequest } from './model';
+import type { Message, ModelRequest } from './model';
 
 /** About how many tokens a text takes, erring high for prose: 3.5 ASCII characters each, and one for any other. */
 export function estimateTokens(text: string): number {
@@ -6,9 +6,20 @@ export function estimateTokens(text: string): number {
   return Math.ceil(ascii / 3.5) + text.length - ascii;
 }
 
+/** A conversation sends the same messages with every step. */
+const estimates = new WeakMap<Message, number>();
+
+function estimateMessage(message: Message): number {
+  let estimate = estimates.get(message);
+  if (estimate === undefined) {
+    const calls = message.role === 'assistant' ? message.toolCalls.map((call) => JSON.stringify(call.arguments)) : [];
+    estimates.set(message, (estimate = estimateTokens(message.text + calls.join(''))));
+  }
+  return estimate;
+}
+
 /** The same for a whole prompt. Attachments and earlier reasoning, which servers count unalike, are left out. */
 export function estimatePrompt({ system, messages, tools = [] }: ModelRequest): number {
-  const calls = messages.flatMap((message) => (message.role === 'assistant' ? message.toolCalls : []));
-  const structured = JSON.stringify([tools, calls.map((call) => call.arguments)]);
-  return [system, structured, ...messages.map(({ text }) => text)].reduce((sum, text) => sum + estimateTokens(text), 0);
+  const opening = estimateTokens(system + JSON.stringify(tools));
+  return messages.reduce((sum, message) => sum + estimateMessage(message), opening);
 }
