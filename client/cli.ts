@@ -1,10 +1,13 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
-import { loadDotenv } from '../config/environment';
 import { codeOf, InputError, messageOf } from '../config/faults';
+import { loadDotenv } from './dotenv';
 import { Interrupted } from './interrupt';
 import { say } from './output';
 import { createProgram } from './program';
+
+// The S3 client is pinned to a release that supports Node 20, and warns at length that later ones do not.
+process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
 
 const program = createProgram().hook('preAction', loadDotenv);
 

@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { InputError } from './faults';
@@ -35,11 +34,4 @@ export function readEnvironment(variables: Variables = process.env): Environment
 export function count(name: string, text: string): number {
   if (!/^[1-9]\d*$/.test(text.trim())) throw new InputError(`${name} must be a whole number above 0, and is ${text}.`);
   return Number(text);
-}
-
-/** Adds the working folder's `.env` to this process's variables. Those already set win. */
-export async function loadDotenv(): Promise<void> {
-  // The S3 client is pinned to a release that supports Node 20, and warns at length that later ones do not.
-  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
-  if (existsSync('.env')) (await import('dotenv')).config({ quiet: true });
 }
