@@ -41,7 +41,8 @@ export async function withModel<T>(
   const { signal } = new AbortController();
   try {
     await endpoints.probe(name, spec, { tools: false }, signal);
-    return await work(patient(endpoints.model(spec), say), signal);
+    const contextWindow = await endpoints.contextWindow(spec);
+    return await work({ ...patient(endpoints.model(spec), say), spec: { ...spec, contextWindow } }, signal);
   } catch (error) {
     if (isFault(error, 'held')) say('What was done is saved. Mend this, then run the same command to go on.');
     throw error;

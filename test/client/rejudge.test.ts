@@ -1,8 +1,9 @@
 import { FolderStore } from '../../activities/store/folder';
 import { CampaignRecords } from '../../activities/store/campaign';
 import { cellId } from '../../activities/store/ids';
-import { patient } from '../../client/direct';
+import { patient, withModel } from '../../client/direct';
 import { campaign } from '../../config/campaign';
+import { readEnvironment } from '../../config/environment';
 import { Fault } from '../../config/faults';
 import { rolloutBody, type Rollout } from '../../config/records/rollout';
 import { startEndpoint } from '../support/endpoint';
@@ -152,4 +153,11 @@ test('passing faults are waited out, and told once', async () => {
   const model = patient({ ...server.model, complete }, (news) => told.push(news), 1);
   const { message } = await model.complete({ system: '', messages: [{ role: 'user', text: 'Hello' }] }, signal);
   expect([message.text, told]).toEqual(['Back.', ['Waiting: It is down.']]);
+});
+
+test("a command's model has the window that its server tells of, as a campaign's judge does", async () => {
+  const routes = { '/v1/models': { data: [{ id: 'scripted', max_model_len: 4096 }] } };
+  await using endpoint = await startEndpoint(() => 'OK', { routes });
+  const window = await withModel(readEnvironment(), 'judge', endpoint.spec(), async ({ spec }) => spec.contextWindow);
+  expect(window).toBe(4096);
 });
