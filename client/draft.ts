@@ -3,7 +3,6 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { draft } from '../activities/drafting/draft';
 import { DraftFolder } from '../activities/drafting/folder';
 import { totalSpend } from '../activities/models/spend';
-import { quote } from '../activities/sandbox/quote';
 import { loadSkill } from '../activities/skills/bundle';
 import { Blobs } from '../activities/store/blobs';
 import { MemoryStore } from '../activities/store/memory';
@@ -13,6 +12,7 @@ import { withModel } from './direct';
 import { modelFromFlags } from './flag-campaign';
 import type { ServerFlags } from './flags';
 import { print, printJson, say } from './output';
+import { shellWord } from './shell-word';
 
 export const MAX_DRAFTS = 200;
 
@@ -22,8 +22,6 @@ export interface DraftFlags extends ServerFlags {
   out?: string;
   json?: boolean;
 }
-
-const shellWord = (text: string): string => (/^[\w./:@+-]+$/.test(text) ? text : quote(text));
 
 /** `fit`, with the drafting model as its rewriter. `--base-url` there is the executor's, so both share the server. */
 function nextCommand(skill: string, { model, out, baseUrl, apiKeyEnv }: DraftFlags): string {

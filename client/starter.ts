@@ -4,7 +4,6 @@ import { join, resolve } from 'node:path';
 import ignore from 'ignore';
 import { stringify } from 'yaml';
 import { z } from 'zod';
-import { quote } from '../activities/sandbox/quote';
 import { campaign } from '../config/campaign';
 import type { Variables } from '../config/environment';
 import { codeOf, InputError, messageOf } from '../config/faults';
@@ -12,6 +11,7 @@ import { providers, type ModelSpec } from '../config/model';
 import { packageRoot } from '../config/package';
 import { modelFromFlags } from './flag-campaign';
 import type { ServerFlags } from './flags';
+import { shellWord } from './shell-word';
 
 export interface StarterFlags extends ServerFlags {
   executor?: string;
@@ -93,11 +93,6 @@ async function writeFiles(folder: string, model: ModelSpec): Promise<string[]> {
   ];
 }
 
-function shellPath(path: string): string {
-  const word = path.startsWith('-') ? `./${path}` : path;
-  return /^[\w./-]+$/.test(word) ? word : quote(word);
-}
-
 /** Writes what a starter project lacks. Gives what to tell the user, and the command that runs it. */
 export async function writeStarter(
   folder: string,
@@ -127,6 +122,6 @@ export async function writeStarter(
   if (model.apiKeyEnv !== undefined && !variables[model.apiKeyEnv]) {
     notes.push(`Put your key in ${join(folder, '.env')}, as ${model.apiKeyEnv}.`);
   }
-  const enter = resolve(folder) === resolve() ? '' : `cd ${shellPath(folder)} && `;
+  const enter = resolve(folder) === resolve() ? '' : `cd ${shellWord(folder.replace(/^-/, './-'))} && `;
   return { notes, next: `${enter}skillfit run ${CAMPAIGN_FILE}` };
 }

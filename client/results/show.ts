@@ -3,7 +3,6 @@ import { skillDiff } from '../../activities/analysis/diff';
 import { groupsOf } from '../../activities/analysis/groups';
 import { checkChanges, predecessors } from '../../activities/analysis/revisions';
 import { scoreText } from '../../activities/analysis/wording';
-import { quote } from '../../activities/sandbox/quote';
 import type { Blobs } from '../../activities/store/blobs';
 import type { CampaignRecords } from '../../activities/store/campaign';
 import { rolloutBody, type Cell, type Rollout } from '../../config/records/rollout';
@@ -11,6 +10,7 @@ import { print, printJson, say, table } from '../output';
 import { filtered, type CellFilter } from './filter';
 import { damageText } from './print';
 import { stepsText } from './steps';
+import { shellWord } from '../shell-word';
 
 export interface ShowOptions extends CellFilter {
   full?: boolean;
@@ -49,14 +49,10 @@ function listChains(id: string, chains: Chain[], options: CellFilter): void {
   print(table([...differing, 'round: score'], rows));
   const example = cells.find(({ rewriter }) => rewriter !== null) ?? cells[0]!;
   const named = PLACE.filter((part) => example[part] && (differing.includes(part) || options[part] !== undefined));
-  say(`\nFor one chain's diffs: skillfit show ${id} ${named.map((part) => flagText(example, part)).join(' ')}`);
+  say(
+    `\nFor one chain's diffs: skillfit show ${id} ${named.map((part) => `--${part} ${shellWord(`${example[part]}`)}`).join(' ')}`,
+  );
   say("For one rollout's steps, add --round.");
-}
-
-/** Quoted where a shell would read more into the name than is there. */
-function flagText(cell: Cell, part: (typeof PLACE)[number]): string {
-  const value = `${cell[part]}`;
-  return `--${part} ${/^[\w./:-]+$/.test(value) ? value : quote(value)}`;
 }
 
 async function showChain(blobs: Blobs, data: CampaignData, chain: Chain, { json }: ShowOptions): Promise<void> {
