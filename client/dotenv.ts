@@ -5,5 +5,5 @@ export async function loadDotenv(): Promise<void> {
   // A folder of that name is usually Python's.
   if (!statSync('.env', { throwIfNoEntry: false })?.isFile()) return;
   const [{ parse, populate }, { readText }] = await Promise.all([import('dotenv'), import('../activities/tasks/text')]);
-  populate(process.env as Record<string, string>, parse(await readText('.env')));
+  populate(process.env, parse(await readText('.env')));
 }

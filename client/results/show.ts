@@ -5,7 +5,7 @@ import { checkChanges, predecessors } from '../../activities/analysis/revisions'
 import { scoreText } from '../../activities/analysis/wording';
 import type { Blobs } from '../../activities/store/blobs';
 import type { CampaignRecords } from '../../activities/store/campaign';
-import { rolloutBody, type Cell, type Rollout } from '../../config/records/rollout';
+import { rolloutBody, type Rollout } from '../../config/records/rollout';
 import { print, printJson, say, table } from '../output';
 import { filtered, type CellFilter } from './filter';
 import { damageText } from './print';
