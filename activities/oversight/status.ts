@@ -55,7 +55,8 @@ export async function readStatus(records: CampaignRecords): Promise<Status> {
     reason: hold ?? state.reason,
     ...count,
     arms,
-    waiting: mergeWaiting(present),
+    // Work that a pause or the budget held hears of `resume` only at its next try.
+    waiting: mergeWaiting(present).filter(({ reason }) => now === 'paused' || !reason.includes('`skillfit resume ')),
     workers: live ? present.length : 0,
     spent: totalSpent(ledgers.records),
     failedChecks: leftOut.records.map(({ benchmark, task, reason }) => ({ benchmark, task, reason })),

@@ -53,6 +53,7 @@ it('makes no call while paused, scores nothing when cancelled, and can be resume
   await sleep(1500);
   expect(endpoint.requests).toHaveLength(calls);
   await project.succeed('resume', 'campaign');
+  expect(await project.status()).toMatchObject({ state: 'running', waiting: [] });
   await until('it goes on', () => endpoint.requests.length > calls);
 
   await project.succeed('cancel', 'campaign');
