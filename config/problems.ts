@@ -1,4 +1,4 @@
-import { closest } from 'fastest-levenshtein';
+import { closest, distance } from 'fastest-levenshtein';
 import { z } from 'zod';
 
 export interface Problem {
@@ -6,10 +6,18 @@ export interface Problem {
   message: string;
 }
 
+/** Names the nearest, if it is near enough to have been meant. */
+export function didYouMean(typed: string, known: readonly string[]): string {
+  const begun = known.find((name) => name.startsWith(typed));
+  const nearest = begun ?? closest(typed, known);
+  const edits = distance(typed.toLowerCase(), nearest.toLowerCase());
+  return begun || edits <= Math.max(typed.length, nearest.length) / 2 ? `Did you mean ${nearest}? ` : '';
+}
+
 /** Says what is allowed, and which of that is nearest to what was typed. */
 export function notAmong(typed: string, allowed: readonly string[]): string {
   if (allowed.length === 0) return 'There are none.';
-  return `Did you mean ${closest(typed, allowed)}? Allowed: ${allowed.join(', ')}.`;
+  return `${didYouMean(typed, allowed)}Allowed: ${allowed.join(', ')}.`;
 }
 
 /** For the `error` option of a parse: only there does an issue still know its schema and its input. */

@@ -1,5 +1,5 @@
-import { closest } from 'fastest-levenshtein';
 import { InputError } from '../../config/faults';
+import { didYouMean } from '../../config/problems';
 import * as campaigns from '../../config/records/campaign';
 import * as rewrites from '../../config/records/rewrite';
 import * as rollouts from '../../config/records/rollout';
@@ -99,7 +99,7 @@ export async function openCampaign(store: Store, id: string): Promise<CampaignRe
   if (ids.includes(id)) return new CampaignRecords(store, id);
   const hint =
     ids.length > 0
-      ? `Did you mean ${closest(id, ids)}? \`skillfit list\` shows them all.`
+      ? `${didYouMean(id, ids)}\`skillfit list\` shows them all.`
       : 'The store holds none: check SKILLFIT_HOME, or start one with `skillfit run`.';
   throw new InputError(`There is no campaign named ${id}. ${hint}`);
 }

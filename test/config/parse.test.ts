@@ -49,6 +49,8 @@ it.each([
   [evolve({ executors: 'qwen' }), 'experiments[0].executors: must be a list'],
   [evolve({ arms: ['nometa'] }), 'no rewriting arm named nometa. Did you mean no-meta?'],
   [{ experiments: [valid.experiments[0], valid.experiments[0]] }, 'another experiment is named evolve'],
+  [{ agent: 'aider' }, 'agent: cannot be aider. Allowed: '],
+  [{ agent: 'open' }, 'agent: cannot be open. Did you mean openhands?'],
   [{ agent: 'claude' }, 'agent: cannot be claude. Did you mean claude-code?'],
   [{ budget: { usd: 5 } }, 'models.qwen.price: is missing'],
   [
