@@ -1,5 +1,5 @@
 /**
- * Times `skillfit report` on a generated store of the paper's size, and how soon Chromium shows it.
+ * Times `skillfit report` and `export` on a generated store of the paper's size, and how soon Chromium shows the report.
  * Run `npm run build` first. Each argument is a multiple of that size: `node --import tsx bench/report.ts 1 10`.
  */
 import { execFileSync, spawnSync } from 'node:child_process';
@@ -76,18 +76,16 @@ async function measure(times: number, home: string): Promise<object> {
     `process.on('exit', () => require('fs').writeSync(3, JSON.stringify(process.resourceUsage())));`,
   );
   let usage = {} as NodeJS.ResourceUsage;
-  const wallSeconds = await seconds(() => {
-    const run = spawnSync(
-      process.execPath,
-      ['-r', probe, built('client/cli.js'), 'report', 'generated', '--out', file],
-      {
+  const timed = (...args: string[]): Promise<number> =>
+    seconds(() => {
+      const run = spawnSync(process.execPath, ['-r', probe, built('client/cli.js'), ...args], {
         env: { ...process.env, SKILLFIT_HOME: home, SKILLFIT_STORE: '' },
         stdio: ['ignore', 'ignore', 'pipe', 'pipe'],
-      },
-    );
-    if (run.status !== 0) throw new Error(`The report failed: ${run.stderr.toString()}`);
-    usage = JSON.parse(String(run.output[3])) as NodeJS.ResourceUsage;
-  });
+      });
+      if (run.status !== 0) throw new Error(`skillfit ${args[0]} failed: ${run.stderr.toString()}`);
+      usage = JSON.parse(String(run.output[3])) as NodeJS.ResourceUsage;
+    });
+  const wallSeconds = await timed('report', 'generated', '--out', file);
   return {
     rollouts: tasks * executors.length * 16,
     storeMb: megabytes(join(home, 'store')),
@@ -97,6 +95,8 @@ async function measure(times: number, home: string): Promise<object> {
     pageMb: Math.round(statSync(file).size / 1e5) / 10,
     allMb: megabytes(dirname(file)),
     ...(await inBrowser(file)),
+    exportSeconds: await timed('export', 'generated', '--format', 'csv'),
+    exportPeakMb: Math.round(usage.maxRSS / 1024),
   };
 }
 
