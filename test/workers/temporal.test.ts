@@ -63,9 +63,12 @@ describe("a home's server", () => {
   });
 
   test('serves the Web UI, keeps histories for long, and writes ahead', async () => {
-    expect(await (await fetch(`${server.uiUrl}/api/v1/namespaces/default/workflows/campaign`)).text()).toContain(
-      'unserved',
-    );
+    // The Web UI dials before the server listens, and tries again a second later.
+    const page = await until(async () => {
+      const response = await fetch(`${server.uiUrl}/api/v1/namespaces/default/workflows/campaign`);
+      return response.ok && response.text();
+    });
+    expect(page).toContain('unserved');
     const { config } = await server.client.workflowService.describeNamespace({ namespace: server.namespace });
     expect(Number(config.workflowExecutionRetentionTtl.seconds)).toBe(RETENTION_DAYS * 86_400);
     expect(existsSync(join(folderOf(home), 'temporal.db-wal'))).toBe(true);
