@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { Project } from '../support/project';
 
@@ -22,6 +23,14 @@ test('a variable that is set wins over .env', async () => {
 
 test('a .env in UTF-16, as PowerShell writes it, is refused by name', async () => {
   expect(await storeWith(Buffer.from('\ufeffSKILLFIT_STORE=kept\r\n', 'utf16le'))).toMatch(/\.env is not UTF-8/);
+});
+
+test('a .env that is a named pipe is read', async () => {
+  await using project = new Project();
+  execFileSync('mkfifo', [project.path('.env')]);
+  const doctor = project.start(['doctor'], { SKILLFIT_STORE: undefined });
+  execFileSync('sh', ['-c', 'echo SKILLFIT_STORE=kept > .env'], { cwd: project.folder, timeout: 30_000 });
+  expect((await doctor.ended).stdout).toContain('Store: kept');
 });
 
 test('a folder named .env is passed over', async () => {
